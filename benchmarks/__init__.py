@@ -1,0 +1,1 @@
+"""Benchmarks. Run each with `uv run python -m benchmarks.NAME`."""

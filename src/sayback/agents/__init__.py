@@ -1,0 +1,1 @@
+"""The bundled agents. They use the public API and nothing else."""

@@ -1,0 +1,1 @@
+"""One call: joins the pure core to speech, tools and the store."""

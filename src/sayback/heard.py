@@ -1,0 +1,48 @@
+"""What the caller said, with the evidence for it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Source(StrEnum):
+    SPEECH = "speech"
+    TYPED = "typed"
+    KEYPAD = "keypad"
+    CALLER_ID = "caller_id"
+    POSITION = "position"
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    value: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    text: str
+    start: float = 0.0
+    """Seconds into the call at which the caller began."""
+    end: float = 0.0
+    source: Source = Source.SPEECH
+    confidence: float | None = None
+    """The recogniser's chance that the words are right, where it gives one."""
+    alternatives: tuple[str, ...] = ()
+    """The recogniser's other transcripts, best first."""
+    spelled: tuple[Guess, ...] = ()
+    """The speller's readings of all the letters and digits in the audio ("4TRX882"), best first."""
+    answers: tuple[Guess, ...] = ()
+    """The speller's chances that the audio holds a "yes" and that it holds a "no". Empty with no speller."""
+    risk: float | None = None
+    """The line's risk between start and end. None means unknown, which counts as a rough line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation:
+    """What the agent is listening for, to steer a recogniser."""
+
+    prompt: str = ""
+    """The agent's last line, cut to what was played."""
+    kind: str = ""
+    """What was asked for: a field kind's name, "yesno", or nothing on an open turn."""
+    terms: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""How bad the caller's line is, and why."""

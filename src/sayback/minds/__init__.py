@@ -1,0 +1,1 @@
+"""What answers an open turn: a language model, or the keyless router."""

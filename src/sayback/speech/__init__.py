@@ -1,0 +1,1 @@
+"""Recognisers, voices and voice detection, local and remote."""

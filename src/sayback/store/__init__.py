@@ -1,0 +1,1 @@
+"""Calls, events, actions and their outbox, and memories."""

@@ -1,0 +1,1 @@
+"""Ways to reach a call. A transport only moves audio, keys, playback marks and events."""

@@ -1,0 +1,1 @@
+"""When the caller has finished, backchannel or interruption, and what has been played. Pure."""
