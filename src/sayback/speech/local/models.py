@@ -1,0 +1,85 @@
+"""Model files: fetched from the Hugging Face Hub on first use, and read from disk ever after."""
+
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from platformdirs import user_cache_path
+
+from sayback.errors import SaybackError
+
+ASSETS = Path(__file__).parent / "assets"
+WHISPER = "openai/whisper-base"
+VOICES = "rhasspy/piper-voices"
+VOICE = "en_US-ljspeech-medium"
+
+
+def cached(repo: str, filename: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(repo, filename)
+    return Path(path) if isinstance(path, str) else None
+
+
+def fetch(repo: str, filename: str) -> Path:
+    """A file from the Hub's cache, or failing that from the Hub, with a progress bar on standard error."""
+    if path := cached(repo, filename):
+        return path
+    from huggingface_hub import hf_hub_download
+
+    print(f"Downloading {Path(filename).name} from {repo}", file=sys.stderr)
+    try:
+        return Path(hf_hub_download(repo, filename))
+    except Exception as error:  # the Hub's client lets through whatever its HTTP library and the disk raise
+        raise SaybackError(
+            f"Could not download {filename} from {repo} ({type(error).__name__}). The first run needs "
+            "the network and 600 MB of free disk: check both, then run `sayback download`."
+        ) from None
+
+
+def whisper_folder() -> Path:
+    """The converted recogniser. It appears whole or not at all, however many processes race to make it."""
+    folder = _converted()
+    if folder.is_dir():
+        return folder
+    from sayback.speech.local.convert import convert_whisper
+
+    config, tokenizer, weights = (
+        fetch(WHISPER, name) for name in ("config.json", "tokenizer.json", "model.safetensors")
+    )
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, folder.name)
+            draft.mkdir()
+            convert_whisper(weights, config, tokenizer, draft)
+            os.rename(draft, folder)
+    except OSError as error:
+        if not folder.is_dir():
+            raise SaybackError(
+                f"Could not save the recogniser in {folder.parent} ({error.strerror}). "
+                "Make that folder writable, with 100 MB free."
+            ) from None
+    return folder
+
+
+def voice_files(name: str = VOICE) -> tuple[Path, Path]:
+    """A Piper voice's model and its settings."""
+    model, config = _voice_names(name)
+    return fetch(VOICES, model), fetch(VOICES, config)
+
+
+def models_present() -> bool:
+    """Whether the local stack can start with no network."""
+    return _converted().is_dir() and all(cached(VOICES, name) for name in _voice_names(VOICE))
+
+
+def _converted() -> Path:
+    return user_cache_path("sayback") / "whisper-base-int8"
+
+
+def _voice_names(name: str) -> tuple[str, str]:
+    locale, speaker, quality = name.split("-")
+    model = f"{locale.split('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    return model, f"{model}.json"

@@ -1,0 +1,66 @@
+"""Whisper on a window little longer than the speech, with its encoder's output open to the speller."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayback.audio import RATE, Audio
+from sayback.speech.local.mel import HOP, log_mel
+from sayback.speech.local.models import whisper_folder
+from sayback.speech.local.workers import THREADS
+
+LONGEST_S = 30
+SHORTEST_WINDOW_S = 5
+PADDING_S = 2
+PROMPT_TOKENS = 64
+START = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    text: str
+    log_probability: float
+    no_speech: float
+
+
+class Whisper:
+    def __init__(self) -> None:
+        import ctranslate2
+        from tokenizers import Tokenizer
+
+        folder = whisper_folder()
+        self._view = ctranslate2.StorageView.from_array
+        self._model = ctranslate2.models.Whisper(
+            str(folder), compute_type="int8", intra_threads=1, inter_threads=THREADS
+        )
+        self._tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+
+    def encode(self, audio: Audio) -> Audio:
+        """512 features, 50 times a second, for up to `LONGEST_S` of audio and the silence put after it."""
+        seconds = min(max(len(audio) / RATE + PADDING_S, SHORTEST_WINDOW_S), LONGEST_S)
+        frames = round(seconds * 2) * RATE // HOP // 2
+        encoded = self._model.encode(self._view(log_mel(audio, frames)[None]))
+        return np.array(encoded)[0]  # type: ignore[no-any-return]
+
+    def decode(self, encoded: Audio, seconds: float, prompt: str = "") -> Transcript:
+        context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
+        start = [self._tokens.token_to_id(token) for token in START]
+        if prompt:
+            start = [self._tokens.token_to_id("<|startofprev|>"), *context, *start]
+        most = min(8 + round(7 * seconds), 224)
+        (result,) = self._model.generate(
+            self._view(encoded[None]),
+            [start],
+            beam_size=1,
+            length_penalty=0,
+            max_length=max(2 * most, len(start) + most),
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        text = self._tokens.decode(result.sequences_ids[0]).strip()
+        return Transcript(unloop(text), result.scores[0], result.no_speech_prob)
+
+
+def unloop(text: str) -> str:
+    return re.sub(r"(.{8,}?)\1{2,}.*", r"\1", text).strip()
