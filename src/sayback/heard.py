@@ -46,3 +46,21 @@ class Expectation:
     kind: str = ""
     """What was asked for: a field kind's name, "yesno", or nothing on an open turn."""
     terms: tuple[str, ...] = ()
+
+
+def joined(first: Heard, second: Heard) -> Heard:
+    """Two stretches of speech as one turn, as doubtful as the worse of them."""
+    spelled = sorted(
+        (Guess(a.value + b.value, a.probability * b.probability) for a in first.spelled for b in second.spelled),
+        key=lambda guess: -guess.probability,
+    )
+    confidences = [heard.confidence for heard in (first, second) if heard.confidence is not None]
+    return Heard(
+        f"{first.text.rstrip('.')} {second.text}",
+        first.start,
+        second.end,
+        Source.SPEECH if Source.SPEECH in (first.source, second.source) else second.source,
+        confidence=min(confidences, default=None),
+        spelled=tuple(spelled[: len(first.spelled)]),
+        risk=None if first.risk is None or second.risk is None else max(first.risk, second.risk),
+    )

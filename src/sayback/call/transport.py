@@ -14,6 +14,7 @@ class Transport:
     """Whether it reports playback through `Call.played`. Otherwise the clock does."""
     keypad: bool = False
     typing: bool = False
+    transfers: bool = False
 
     def play(self, audio: Audio, mark: str) -> None:
         """Queue a chunk of about 100 ms. The call keeps at most half a second ahead of playback."""

@@ -1,0 +1,80 @@
+"""Whether a turn says yes or no. A "no" taken for a "yes" is the worst error, so a yes must be the whole turn."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sayback.heard import Heard, Source
+from sayback.words import FILLER, phrases, plain
+
+
+class Verdict(StrEnum):
+    YES = "yes"
+    NO = "no"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    verdict: Verdict | None
+    strength: float = 0.0
+    """The chance that the caller really said it."""
+
+
+_KEYS = {"1": Verdict.YES, "2": Verdict.NO}
+_HARMLESS = phrases(
+    r"no (?:problem|worries|doubt|changes?|mistakes?|corrections?)",
+    r"not a problem",
+    r"nothing (?:to change|else|wrong|is wrong)",
+    r"why not",
+    r"right (?:away|now)",
+    r"as soon as (?:possible|you can)",
+)
+_NO = phrases(
+    r"no+|nope|nah|naw|negative|not|never|wrong|incorrect|isnt|aint|dont|doesnt|didnt|wasnt|uh uh|nuh uh|mistaken?"
+)
+_YES = phrases(
+    r"yes+|yeah?|yah|ya|yep|yup|aye|affirmative|correct|right|exactly|absolutely|definitely|certainly|indeed",
+    r"sure|perfect|confirm(?:ed)?|ok(?:ay)?|alright|fine|good|great|spot on|of course|agreed?|roger",
+    r"go (?:ahead|for it)|(?:please )?do it|please do|send (?:it|them|help|someone|(?:a|the) truck)|book it",
+    r"thats (?:it|the one)|that works|you(?:ve)? got it|^it is$|^y$",
+)
+_MURMURED_YES = phrases(r"uh huh|mm? ?hm+")
+_PADDING = phrases(
+    FILLER,
+    r"that|thats|this|it|its|is|was|are|all|both|everything|everythings|those|the|my|one|and|so|well|then|now|just",
+    r"sounds?|looks?|seems|very|much|quite|totally|really|to me|i said|i|do|am|we|you|youre|have|got|can|will",
+    r"would|be|please|thanks?|cheers|sir|maam|mate|man|hurry|up|quickly|asap|bye|goodbye",
+    r"number|phone|callback|plate|car|vehicle|location|address|email|code|details",
+)
+
+
+def read_answer(heard: Heard) -> Answer:
+    text = _HARMLESS.sub(" ", plain(heard.text)).strip()
+    if heard.source is not Source.SPEECH and text in _KEYS:
+        return Answer(_KEYS[text], 1.0)
+    chances = {guess.value: guess.probability for guess in heard.answers}
+    yes, no = chances.get(Verdict.YES, 0.0), chances.get(Verdict.NO, 0.0)
+    said = _trust_in_words(heard)
+    if _NO.search(text) or text == "n":
+        return Answer(Verdict.NO, max(said, no))
+    if no > 0.5 and len(text.split()) <= 2:
+        return Answer(Verdict.NO, no)
+    rest, murmurs = _MURMURED_YES.subn(" ", text)
+    rest, agreements = _YES.subn(" ", rest)
+    if not (agreements or murmurs) or _PADDING.sub("", rest).strip():
+        return Answer(None)
+    if heard.source is not Source.SPEECH:
+        return Answer(Verdict.YES, 1.0)
+    if not agreements:
+        said *= 0.8  # "uh-huh" and "uh-uh" differ by one breath
+    if chances:
+        # Two recognisers: each lowers the other's doubt, unless the speller heard nothing like a yes.
+        said = 1 - (1 - said) * (1 - yes) if yes >= 0.5 else said * (0.6 + 0.8 * yes)
+    return Answer(Verdict.YES, said * (1 - no))
+
+
+def _trust_in_words(heard: Heard) -> float:
+    if heard.source is not Source.SPEECH:
+        return 1.0
+    line = 0.7 if heard.risk is None else heard.risk
+    doubt = 0.4 if heard.confidence is None else 1 - heard.confidence
+    return 1 - doubt * (0.1 + 0.5 * line)
