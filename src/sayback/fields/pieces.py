@@ -1,0 +1,213 @@
+"""What each word or phrase of a turn does for someone who is spelling."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import lru_cache
+
+from sayback.fields.letters import HOMOPHONES, LETTER_NAMES, NEAR, SPELLING_PAIRS, SPELLING_WORDS, Character
+from sayback.fields.numbers import NAMES, VALUES, read_number
+from sayback.fields.words import CARRIERS, COMMON, HESITATIONS, Word, at, joined, split, vocabulary
+
+
+class Role(Enum):
+    FIRM = auto()
+    """Characters, wherever they stand."""
+    WEAK = auto()
+    """Characters only beside firm ones, such as "to" and "why"."""
+    FILLER = auto()
+    REPAIR = auto()
+    """What follows corrects what came before."""
+    ECHO = auto()
+    """What follows may repeat what came before."""
+    RESTART = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    role: Role
+    first: int
+    end: int
+    """The index of the word after it."""
+    characters: tuple[Character, ...] = ()
+
+
+_PHRASES = {
+    Role.FILLER: """and, then, dash, hyphen, space, slash, comma, like, followed by, the letter, letter, letters,
+        the letters, the number, the numbers, number, numbers, capital, uppercase, lowercase, okay, ok, so, yeah,
+        well, let me see, let's see, hold on, hang on, one second, one sec, you know, area code, then a, then an,
+        and a, and an, the rest is, the number is, i think""",
+    Role.REPAIR: """sorry, i'm sorry, no, nope, i mean, i meant, wait, actually, rather, or rather, make that,
+        make it, correction, oops, excuse me, my bad, my mistake, pardon, should be, that should be, that's wrong,
+        that's not right""",
+    Role.ECHO: "that's, that is, it's, it is, again, repeat, i repeat, i said",
+    Role.RESTART: """scratch that, start over, start again, let me start over, let me start again, let me try again,
+        let me try that again, forget that, from the top""",
+}
+_MARKERS = {tuple(phrase.split()): role for role, text in _PHRASES.items() for phrase in text.split(",")}
+_MARKERS |= {(word,): Role.FILLER for word in HESITATIONS}
+_MARKER_OPENERS = {phrase[0] for phrase in _MARKERS}
+_SURE_LINKS = {("as", "in"), ("like", "in")}
+_LIKELY_LINKS = {("as", "an"), ("as", "and"), ("is", "in"), ("is", "for"), ("has", "in"), ("as", "a")}
+_SHORT_LINKS = vocabulary("for like as isn't asin of from 4 four")
+_LINK_OPENERS = _SHORT_LINKS | {"is", "has"}
+_REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
+_PLURALS = {NAMES[digit] + "s": str(digit) for digit in range(10)} | {"sixes": "6", "zeroes": "0"}
+_NUMBERED = vocabulary("exit mile marker milepost route highway hwy interstate junction extension ext")
+_COUNTED = vocabulary("""
+    mile miles minute minutes min mins hour hours second seconds sec moment day days year years feet yards
+    kilometers blocks kids children people passengers door doors percent dollars o'clock more northbound
+    southbound eastbound westbound
+""")
+
+
+@lru_cache(maxsize=16)
+def read_pieces(text: str) -> tuple[Piece, ...]:
+    shouted = text.isupper() and not re.search("[0-9]", text)
+    return tuple(_pieces(split(text), shouted))
+
+
+def _pieces(words: Sequence[Word], shouted: bool) -> Iterator[Piece]:
+    index = 0
+    while index < len(words):
+        piece = _repeated(words, index, shouted) or _piece(words, index, shouted)
+        if piece.characters and piece.characters[0].text.isdigit() and _is_quantity(words, piece):
+            piece = Piece(Role.OTHER, index, piece.end)
+        yield piece
+        index = piece.end
+
+
+def _is_quantity(words: Sequence[Word], piece: Piece) -> bool:
+    numbered = at(words, piece.first - 1) in _NUMBERED and joined(words, piece.first)
+    return bool(numbered) or (joined(words, piece.end) in _COUNTED and len(piece.characters) < 4)
+
+
+def _repeated(words: Sequence[Word], index: int, shouted: bool) -> Piece | None:
+    word, following = words[index].text, at(words, index + 1)
+    if following in _PLURALS and 1 < VALUES.get(word, 0) < 10:
+        return _firm(_PLURALS[following] * VALUES[word], index, index + 2)
+    if word not in _REPEATS or not following or (word, following) in SPELLING_PAIRS:
+        return None
+    piece = _piece(words, index + 1, shouted)
+    if not piece.characters:
+        return None
+    repeated = replace(piece.characters[0], certainty=1.0)
+    return Piece(Role.FIRM, index, piece.end, (repeated,) * _REPEATS[word] + piece.characters[1:])
+
+
+def _piece(words: Sequence[Word], index: int, shouted: bool) -> Piece:
+    piece = _characters(words, index, shouted)
+    if not piece.characters or not piece.characters[-1].text.isdigit() or words[index].text == "oh":
+        piece = _anchored(words, piece) or piece
+    if piece.role is not Role.FIRM and words[index].text in _MARKER_OPENERS:
+        for length in range(5, 0, -1):
+            phrase = words[index : index + length]
+            role = _MARKERS.get(tuple(word.text for word in phrase))
+            if role and (length == 1 or not _is_letter_a(words, index + len(phrase) - 1)):
+                return Piece(role, index, index + len(phrase))
+    return piece
+
+
+def _is_letter_a(words: Sequence[Word], index: int) -> bool:
+    return words[index].written == "A"
+
+
+def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
+    word, end = words[index], index + 1
+    text = word.text
+    if text.isdigit() or (text.isalnum() and text.isascii() and _is_written_code(words, index, shouted)):
+        return _firm(text, index, end)
+    if text == "one" and joined(words, end) in ("second", "sec"):
+        return Piece(Role.OTHER, index, end)
+    if number := read_number(words, index):
+        return _firm(str(number[0]), index, number[1])
+    if letter := SPELLING_PAIRS.get((text, joined(words, end))):
+        return _firm(letter, index, end + 1, anchored=True)
+    if text in SPELLING_WORDS:
+        return _firm(SPELLING_WORDS[text], index, end, anchored=True)
+    if text == "o":
+        return Piece(Role.FIRM, index, end, (Character("O", twin="0"),))
+    if text == "oh":
+        return Piece(Role.WEAK, index, end, (Character("0", twin="O"),))
+    if text in ("a", "i"):
+        is_letter = word.written == "A" and not word.after_pause
+        return Piece(Role.FIRM if is_letter else Role.WEAK, index, end, (Character(text.upper()),))
+    if text in HOMOPHONES:
+        return Piece(Role.WEAK, index, end, (Character(HOMOPHONES[text], certainty=0.9),))
+    if text in LETTER_NAMES:
+        return _firm(LETTER_NAMES[text], index, end)
+    if text in COMMON or len(text) > 4 or not (text.isalpha() and text.isascii()):
+        return Piece(Role.OTHER, index, end)
+    if len(text) == 1 or not re.search("[aeiouy]", text):
+        return _firm(text, index, end)
+    return Piece(Role.WEAK, index, end, tuple(Character(letter, certainty=0.8) for letter in text.upper()))
+
+
+def _is_written_code(words: Sequence[Word], index: int, shouted: bool) -> bool:
+    """Whether letters are written as part of a code: in capitals, or joined to digits."""
+    word = words[index]
+    if word.text[0].isdigit():
+        return not word.gap
+    links = {
+        gap
+        for gap, other in ((word.gap, index - 1), (words[(index + 1) % len(words)].gap, index + 1))
+        if at(words, other).isdigit()
+    }
+    if "" in links:
+        return True
+    if len(word.text) > 1 and word.written.isupper():
+        if shouted:
+            return len(words) == 1 and not _is_known(word.text)
+        return "-" in links or word.text not in CARRIERS | {"plate", "license", "phone", "code", "call"}
+    return "-" in links and len(word.text) < 5 and word.text != "o" and not _is_known(word.text)
+
+
+def _is_known(text: str) -> bool:
+    return any(text in table for table in (COMMON, VALUES, SPELLING_WORDS, HOMOPHONES, LETTER_NAMES))
+
+
+def _anchored(words: Sequence[Word], head: Piece) -> Piece | None:
+    """A letter with its spelling word, as in "B as in boy". The word wins over the letter that was heard."""
+    index = head.end
+    heard = "O" if words[head.first].text == "oh" else head.characters[-1].text if head.characters else ""
+    link = at(words, index), at(words, index + 1)
+    if link[0] not in _LINK_OPENERS:
+        is_bare_letter = heard and len(words[head.first].text) == 1
+        if is_bare_letter and SPELLING_WORDS.get(joined(words, index)) == heard:
+            return _firm(heard, head.first, index + 1, anchored=True)
+        return None
+    index += 2 if link in _SURE_LINKS or link in _LIKELY_LINKS else 1
+    while at(words, index) in HESITATIONS or at(words, index) == "the":
+        index += 1
+    anchor = at(words, index)
+    if not anchor[:1].isalpha() or not anchor.isascii():
+        return None
+    pair = SPELLING_PAIRS.get((anchor, joined(words, index + 1)))
+    letter = (
+        pair or SPELLING_WORDS.get(anchor) or ("X" if heard == "X" and "x" in anchor else anchor[0].upper())
+    )
+    if link in _SURE_LINKS:
+        letter = "0" if anchor == "zero" and heard == "O" else letter
+    elif not heard or not _fits(link, heard, letter, anchor if not pair else "xray"):
+        return None
+    kept = head.characters[:-1] if head.role is Role.FIRM and words[head.first].written.isupper() else ()
+    return Piece(Role.FIRM, head.first, index + 1 + bool(pair), (*kept, Character(letter, anchored=True)))
+
+
+def _fits(link: tuple[str, str], heard: str, letter: str, anchor: str) -> bool:
+    """Whether a doubtful link such as "for" joins a letter to its spelling word, and is not the digit 4."""
+    if len(anchor) < 3 or anchor in VALUES or anchor in _REPEATS or anchor in LETTER_NAMES:
+        return False
+    if link[0] in ("4", "four"):
+        return letter == heard and len(anchor) > 3 and anchor not in SPELLING_WORDS and anchor not in COMMON
+    if link[0] in ("is", "has") and link not in _LIKELY_LINKS:
+        return False
+    if link[0] in ("as", "is", "has") and anchor in SPELLING_WORDS:
+        return True
+    return letter == heard or (letter in NEAR[heard] and anchor not in COMMON)
+
+
+def _firm(text: str, first: int, end: int, *, anchored: bool = False) -> Piece:
+    return Piece(Role.FIRM, first, end, tuple(Character(character, anchored) for character in text.upper()))
