@@ -1,0 +1,6 @@
+"""Migrations run inside the transaction that the store opens."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"])
+context.run_migrations()
