@@ -2,9 +2,13 @@
 
 import asyncio
 import inspect
+import re
 import types
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints, overload
 
 import docstring_parser
@@ -14,6 +18,14 @@ from sayback.errors import SaybackError
 
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
+SLOT = re.compile(r"\{(\w+)\}")
+
+# Apart from the loop's own few threads, so that blocking tools cannot hold up speech or the store.
+_THREADS = ThreadPoolExecutor(max_workers=128, thread_name_prefix="sayback-tool")
+
+
+class ToolError(Exception):
+    """A failure whose message is meant for the caller. Of any other exception, only the type is passed on."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,8 @@ class Parameter:
     default: Any = inspect.Parameter.empty
     description: str = ""
     ask: Ask = field(default_factory=Ask)
+    annotation: Any = Any
+    """The annotation as written, with any constraints in `Annotated`."""
 
     @property
     def required(self) -> bool:
@@ -56,10 +70,12 @@ class Tool:
     parameters: tuple[Parameter, ...]
     confirm: bool = False
     examples: tuple[str, ...] = ()
-    """Things that callers say when they want it."""
+    """Things that callers say when they want it. `{name}` marks where an argument comes."""
     timeout_s: float = 30.0
     on_amend: Function | None = None
     on_cancel: Function | None = None
+    schema: Mapping[str, Any] | None = None
+    """The arguments' JSON schema, for a tool that brings its own."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -84,7 +100,9 @@ class Tool:
             async with asyncio.timeout(self.timeout_s):
                 if inspect.iscoroutinefunction(function):
                     return await function(**arguments)
-                return await asyncio.to_thread(function, **arguments)
+                work = partial(copy_context().run, partial(function, **arguments))
+                result = await asyncio.get_running_loop().run_in_executor(_THREADS, work)
+                return await result if inspect.isawaitable(result) else result
         finally:
             CURRENT.reset(token)
 
@@ -108,9 +126,10 @@ def tool(
     examples: Sequence[str] = (),
     timeout_s: float = 30.0,
 ) -> Tool | Callable[[Function], Tool]:
-    """Make a function a tool. With `confirm`, it runs only on values that the caller has heard and agreed to."""
+    """Make a function a tool. With `confirm`, it runs only on values that the caller has agreed to."""
 
     def build(function: Function) -> Tool:
+        _check(function, examples)
         doc = docstring_parser.parse(inspect.getdoc(function) or "")
         described = {param.arg_name: param.description or "" for param in doc.params}
         parameters = _parameters(function, described, ask or {})
@@ -120,12 +139,24 @@ def tool(
     return build(function) if function else build
 
 
+def _check(function: Function, examples: Sequence[str]) -> None:
+    name = getattr(function, "__name__", "")
+    if not (callable(function) and name.isidentifier()):
+        raise SaybackError(f"A {name or type(function).__name__} cannot be a tool: write it with `def`.")
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise SaybackError(f"Tool {name} must return its result, not yield it.")
+    if isinstance(examples, str):
+        raise SaybackError(f"The examples of tool {name} must be a list of phrases.")
+    if unknown := set(SLOT.findall(" ".join(examples))) - inspect.signature(function).parameters.keys():
+        raise SaybackError(f"Tool {name} has no argument named {min(unknown)}: check its `examples`.")
+
+
 def _parameters(
     function: Function, described: Mapping[str, str], asks: Mapping[str, str | Ask]
 ) -> tuple[Parameter, ...]:
     where = f"Tool {function.__name__}"
     try:
-        hints = get_type_hints(function)
+        hints, written = get_type_hints(function), get_type_hints(function, include_extras=True)
     except NameError as error:
         raise SaybackError(f"{where} has an annotation that cannot be resolved: {error}.") from None
     signature = inspect.signature(function).parameters
@@ -148,6 +179,7 @@ def _parameters(
                 default=given.default,
                 description=described.get(name, ""),
                 ask=Ask(ask) if isinstance(ask, str) else ask,
+                annotation=written[name],
             )
         )
     return tuple(parameters)

@@ -1,0 +1,1 @@
+"""Open turns answered by a language model, through LiveKit's LLM interface."""

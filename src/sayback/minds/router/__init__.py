@@ -1,0 +1,1 @@
+"""Open turns answered with no key and no language model."""
