@@ -1,0 +1,190 @@
+"""Everything that a caller has said about one value, weighed into ranked candidates."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any, Self
+
+from sayback.fields.base import Field, Reading
+from sayback.heard import Guess, Heard
+from sayback.verify.doubt import Doubt, fillers
+from sayback.verify.fusion.model import Answer, Model
+from sayback.verify.fusion.parts import Parts
+from sayback.verify.fusion.places import Place
+from sayback.verify.fusion.spelling import Spelling
+from sayback.verify.fusion.trust import CLEAR, is_exact, trust
+
+WRONG_YES = 0.1
+"""How often a caller agrees to a wrong read-back."""
+WRONG_NO = 0.02
+"""How often a right read-back seems to get a no."""
+WORTH_OFFERING = 0.1
+"""The least chance at which a value that nobody said may lead."""
+WORTH_ASKING = 0.4
+"""The least confidence that a question must promise."""
+RIVAL_SHARE = 0.12
+"""How much of all the doubt must lie with the option that a question offers against `best`."""
+DOUBTFUL = 0.97
+"""A character less sure than this deserves an anchor word."""
+SHORTLIST = 40
+SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    kind: type[Field]
+    _attempts: Model[Any] | None = None
+    _answers: tuple[Answer, ...] = ()
+    _answered: frozenset[object] = frozenset()
+    _yeses: dict[Any, tuple[float, ...]] = field(default_factory=dict)
+    """For each candidate agreed to, how much each yes spoke for it."""
+    _noes: tuple[Any, ...] = ()
+    _barred: frozenset[Any] = frozenset()
+    """Rejected, and not clearly repeated since."""
+    _leader: Any = None
+    """What the caller's last word pointed at. It is offered next, whatever its chance."""
+
+    def hear(self, heard: Heard, reading: Reading | None) -> Self:
+        """Add an attempt at the whole value. `reading` is what the kind's parser found in `heard.text`."""
+        before = self._attempts or (Spelling(self.kind) if self.kind.alphabet else Parts(self.kind))
+        attempts = before.hear(heard, reading)
+        if attempts is None:
+            return self
+        if is_exact(heard):
+            return type(self)(self.kind, attempts.afresh(), _leader=attempts.latest())
+        barred = self._barred - {attempts.latest()} if trust(heard) >= CLEAR else self._barred
+        if self._attempts and attempts.replaces(before.latest() if self._best is None else self._best):
+            return type(self)(self.kind, attempts.afresh(), _noes=self._noes, _barred=barred)
+        return replace(self, _attempts=attempts, _barred=barred, _leader=None)
+
+    def revise(self, value: Field, heard: Heard) -> Self:
+        """Take the caller's edit of `best`."""
+        if self._attempts is None or self._best is None:
+            return self.hear(heard, Reading(value))
+        old, new = self._best, self._attempts.key(value)
+        if new == old:
+            return self
+        attempts = self._attempts.revise(self._chances, old, value, trust(heard))
+        noes = tuple(key for key in (*self._noes, old) if key != new)
+        return type(self)(self.kind, attempts, _noes=noes, _barred=frozenset(noes), _leader=new)
+
+    def reject(self) -> Self:
+        if self._attempts is None or self._best is None:
+            return self
+        return replace(
+            self,
+            _attempts=self._attempts.distrust(),
+            _yeses={key: yeses for key, yeses in self._yeses.items() if key != self._best},
+            _noes=(*self._noes, self._best),
+            _barred=self._barred | {self._best},
+            _leader=None,
+        )
+
+    def agree(self, strength: float) -> Self:
+        """Count a yes to the read-back of `best`. `strength` is the chance that it really was a yes."""
+        if self._best is None:
+            return self
+        ratio = 1 / (1 - strength * (1 - WRONG_YES))
+        yeses = {**self._yeses, self._best: (*self._yeses.get(self._best, ()), ratio)}
+        return replace(self, _yeses=yeses, _leader=self._best)
+
+    def doubt(self) -> Doubt | None:
+        """The short question that would settle most, if any would settle enough."""
+        if self._attempts is None or self._best is None:
+            return None
+        doubts = self._attempts.doubts(self._shortlist, self._best)
+        return max(filter(self._is_worth_asking, doubts), key=lambda doubt: doubt.gain, default=None)
+
+    def resolve(self, doubt: Doubt, heard: Heard) -> Self | None:
+        """Take the answer to a doubt, or return None if the turn is no answer to it."""
+        answer = self._answer(doubt, heard)
+        if answer is None:
+            return None
+        after = replace(
+            self, _answers=(*self._answers, answer), _answered=self._answered | {_topic(doubt)}, _leader=None
+        )
+        most = max(answer.otherwise, *answer.weights.values())
+        fitting = (key for key in after._shortlist if answer.weight(key) >= most / 3)
+        if answer.otherwise == most:
+            barred = {key for key in self._shortlist if answer.weight(key) < most}
+            return replace(after, _barred=after._barred | barred)
+        return replace(after, _leader=next(fitting, None))
+
+    @cached_property
+    def best(self) -> Field | None:
+        """The value to offer next. None while nothing that is left is worth offering."""
+        return None if self._attempts is None or self._best is None else self._attempts.value(self._best)
+
+    @property
+    def confidence(self) -> float:
+        """The chance that `best` is right."""
+        return self._chances.get(self._best, 0.0)
+
+    @cached_property
+    def candidates(self) -> tuple[Guess, ...]:
+        """`best`, then its closest rivals."""
+        if self._attempts is None or self._best is None:
+            return ()
+        keys = islice(dict.fromkeys((self._best, *self._shortlist)), SHOWN)
+        return tuple(Guess(self._attempts.value(key), self._chances.get(key, 0.0)) for key in keys)
+
+    @cached_property
+    def doubtful(self) -> tuple[int, ...]:
+        """Where in `best` the unsure characters are."""
+        if self.best is None or not self.kind.alphabet:
+            return ()
+        rivals = {key: chance for key, chance in self._shortlist.items() if len(key) == len(self._best)}
+        least = DOUBTFUL * sum(rivals.values())
+        indexes = [i for i, char in enumerate(self.best) if char in self._best][-len(self._best) :]
+        return tuple(
+            index
+            for place, (index, char) in enumerate(zip(indexes, self._best, strict=False))
+            if fillers(rivals, Place("character", place)).get(char, 0.0) < least
+        )
+
+    @cached_property
+    def _chances(self) -> dict[Any, float]:
+        return self._attempts.weigh(self._verdict, self._answers) if self._attempts else {}
+
+    @cached_property
+    def _shortlist(self) -> dict[Any, float]:
+        allowed = ((key, chance) for key, chance in self._chances.items() if key not in self._barred)
+        return dict(islice(allowed, SHORTLIST))
+
+    @cached_property
+    def _best(self) -> Any:
+        if self._attempts is None or self._leader is not None:
+            return self._leader
+        allowed = (pair for pair in self._chances.items() if pair[0] not in self._barred)
+        said = self._attempts.said
+        return next((key for key, chance in allowed if chance >= WORTH_OFFERING or said(key)), None)
+
+    def _verdict(self, key: Any) -> float:
+        """A caller who let one read-back slip will let the next slip too, so each further yes counts less."""
+        weight = WRONG_NO ** self._noes.count(key)
+        for earlier, ratio in enumerate(self._yeses.get(key, ())):
+            weight *= ratio ** (0.5**earlier)
+        for answer in self._answers:
+            weight *= answer.weight(key)
+        return weight
+
+    def _is_worth_asking(self, doubt: Doubt) -> bool:
+        rival = fillers(self._shortlist, doubt.slot).get(doubt.options[-1], 0.0)
+        is_telling = rival >= RIVAL_SHARE * (1 - self.confidence) and doubt.gain >= WORTH_ASKING
+        return is_telling and _topic(doubt) not in self._answered
+
+    def _answer(self, doubt: Doubt, heard: Heard) -> Answer | None:
+        if self._attempts is None:
+            return None
+        slip = max((1 - trust(heard)) / 8, 0.003)
+        if chosen := doubt.chosen(heard):
+            return Answer(doubt.slot, dict.fromkeys(chosen, 1.0), slip)
+        if chosen is None and (named := self._attempts.named(doubt, heard)):
+            return named
+        if chosen is not None or doubt.declined(heard):
+            return Answer(doubt.slot, dict.fromkeys(doubt.options, slip), 1.0)
+        return None
+
+
+def _topic(doubt: Doubt) -> object:
+    return doubt.slot, frozenset(doubt.options)

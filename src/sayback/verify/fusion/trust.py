@@ -1,0 +1,32 @@
+"""How far one turn's words can be believed, before anything is known about the value."""
+
+import math
+
+from sayback.heard import Heard, Source
+
+EXACT = 0.999
+CLEAR = 0.7
+"""The trust from which a turn counts as clearly heard."""
+UNKNOWN_RISK = 0.6
+RECOGNISER_SHARE = 0.65
+"""How much the recogniser's confidence counts against the line's risk."""
+
+
+def is_exact(heard: Heard) -> bool:
+    return heard.source is not Source.SPEECH
+
+
+def trust(heard: Heard) -> float:
+    """The chance that a value of ordinary length was transcribed without a fault."""
+    if is_exact(heard):
+        return EXACT
+    line = 0.9 - 0.6 * (UNKNOWN_RISK if heard.risk is None else min(max(heard.risk, 0.0), 1.0))
+    if heard.confidence is None:
+        return line
+    odds = RECOGNISER_SHARE * _logit(heard.confidence) + (1 - RECOGNISER_SHARE) * _logit(line)
+    return 1 / (1 + math.exp(-odds))
+
+
+def _logit(chance: float) -> float:
+    chance = min(max(chance, 0.02), 0.99)
+    return math.log(chance / (1 - chance))

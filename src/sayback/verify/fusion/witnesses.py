@@ -1,0 +1,137 @@
+"""The readings of a spelled value in one turn: the transcript's, and the speller's."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from sayback.fields import Field, Reading, read_characters
+from sayback.heard import Heard
+from sayback.verify.fusion.channel import Profile, Table, alphabet_of
+from sayback.verify.fusion.trust import is_exact, trust
+
+USUAL_LENGTH = 7
+ANCHORED = 0.2
+"""The faults in a letter that came with a spelling word, against a bare one's."""
+MOST_ALTERNATIVES = 6
+MOST_LENGTHS = 3
+SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
+"""The two listen to the same sound, so together they count for little more than one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    readings: dict[str, float]
+    """Best first."""
+    profiles: tuple[Profile, ...]
+    trust: float
+    stray: float
+    """The chance that it is no attempt at this value at all."""
+    cut: float = 0.0
+    say: float = 1.0
+    """How much it counts."""
+    doubt: float = 1.0
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.readings))
+
+    def distrust(self) -> Self:
+        return replace(self, doubt=self.doubt * 2, stray=min(self.stray * 2, 0.5))
+
+
+def fault_rate(trust: float) -> float:
+    return float(1 - trust ** (1 / USUAL_LENGTH))
+
+
+def witnesses(kind: type[Field], heard: Heard, reading: Reading | None) -> tuple[Witness, ...]:
+    transcript, speller = _transcript(kind, heard, reading), _speller(kind, heard, reading)
+    if transcript and speller:
+        return replace(speller, say=SPELLER_SAY), replace(transcript, say=TRANSCRIPT_SAY)
+    return tuple(filter(None, (speller, transcript)))
+
+
+def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Witness | None:
+    others = (kind.parse(text, asked=True) for text in heard.alternatives[:MOST_ALTERNATIVES])
+    sure = trust(heard)
+    ranked = [(reading, sure), *((other, (1 - sure) / (rank + 1.5)) for rank, other in enumerate(others))]
+    weights: dict[str, float] = {}
+    sources: dict[str, Reading] = {}
+    for found, weight in ranked:
+        if found and (spelling := found.value.spelling()):
+            weights[spelling] = weights.get(spelling, 0.0) + weight * found.certainty
+            sources.setdefault(spelling, found)
+    if not weights:
+        return None
+    weights = _normalised(weights)
+    first = sources[next(iter(weights))]
+    if is_exact(heard):
+        sure *= first.certainty**0.25
+    faults = {spelling: _faults(found, fault_rate(sure)) for spelling, found in sources.items()}
+    stray = (1 - sure) * 0.1 + (1 - first.certainty) * 0.1 * (not is_exact(heard))
+    cut = 0.0 if is_exact(heard) else (1 - sure) * (0.03 if first.complete else 0.5)
+    return Witness(weights, _profiles(kind, weights, faults), sure * first.certainty, stray, cut)
+
+
+def _faults(reading: Reading, rate: float) -> Table:
+    spelling = reading.value.spelling()
+    if len(reading.characters) != len(spelling):
+        return np.full(len(spelling), rate)
+    return np.array([rate * (ANCHORED if c.anchored else 1 / c.certainty**4) for c in reading.characters])
+
+
+def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witness | None:
+    weights: dict[str, float] = {}
+    for characters, chance in _lined_up(heard, reading):
+        if characters and chance > 0 and set(characters) <= set(kind.alphabet):
+            spelling = kind.from_spelling(characters).spelling()
+            weights[spelling] = weights.get(spelling, 0.0) + chance
+    if not weights:
+        return None
+    listed, sure = min(sum(weights.values()), 1.0), max(weights.values())
+    weights = _normalised(weights)
+    best = next(iter(weights))
+    if reading is None and (len(best) < 4 or not heard.spelled[0].value):
+        return None
+    rate = fault_rate(max(listed, 0.1) * 0.98)
+    faults = {spelling: np.full(len(spelling), rate) for spelling in weights}
+    return Witness(weights, _profiles(kind, weights, faults), sure, 0.002 + 0.05 * (1 - listed), rate / 4)
+
+
+def _lined_up(heard: Heard, reading: Reading | None) -> list[tuple[str, float]]:
+    """The speller hears every character in the turn: keep those where the transcript has this value."""
+    guesses = [(guess.value, guess.probability) for guess in heard.spelled]
+    if not guesses or reading is None:
+        return guesses
+    own = reading.value.spelling()
+    said = "".join(character.text for character in read_characters(heard.text))
+    if len(said) <= len(own) and sum(map(str.isdigit, reading.rest)) == 0:
+        return guesses
+    start = said.rfind(own)
+    if start < 0 or Levenshtein.normalized_similarity(said, guesses[0][0]) < 0.6:
+        return []
+    end = start + len(own)
+    return [(text[_across(said, text, start) : _across(said, text, end)], chance) for text, chance in guesses]
+
+
+def _across(source: str, target: str, index: int) -> int:
+    """The place in `target` that lines up with a place in `source`."""
+    if index == 0:
+        return 0
+    for block in Levenshtein.opcodes(source, target):
+        if block.src_start <= index < block.src_end:
+            return min(block.dest_start + index - block.src_start, block.dest_end)
+    return len(target)
+
+
+def _normalised(weights: dict[str, float]) -> dict[str, float]:
+    total = sum(weights.values())
+    return {key: weight / total for key, weight in sorted(weights.items(), key=lambda pair: -pair[1])}
+
+
+def _profiles(kind: type[Field], weights: dict[str, float], faults: dict[str, Table]) -> tuple[Profile, ...]:
+    groups = ({key: weights[key] for key in keys} for _, keys in groupby(sorted(weights, key=len), len))
+    profiles = (Profile.of(group, alphabet_of(kind.alphabet), faults[next(iter(group))]) for group in groups)
+    return tuple(sorted(profiles, key=lambda profile: -profile.weight)[:MOST_LENGTHS])
