@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from sayback.fields.words import Word, at, joined, split
 
@@ -60,22 +61,26 @@ def _addend(words: Sequence[Word], index: int, found: tuple[int, int] | None) ->
     return found if found and found[0] and joined(words, index) else (0, index)
 
 
-def with_numerals(text: str) -> str:
-    """The text with its numbers in digits: "route one oh one" as "route 101", "forty second" as "42nd"."""
-    words, written, position, index = split(text), [], 0, 0
+@lru_cache(maxsize=16)
+def numeral_words(text: str) -> tuple[Word, ...]:
+    """The words of a turn with each number as one numeral: "one oh one" is 101, and "forty second" 42nd."""
+    words, merged, index = split(text), [], 0
     while index < len(words):
-        numeral, end = _numeral(words, index)
-        if numeral:
-            written += [text[position : words[index].start], numeral]
-            position = words[end - 1].end
-        index = max(end, index + 1)
-    return "".join(written) + text[position:]
+        word = words[index]
+        numeral, end = _numeral(words, index) if word.text in VALUES else ("", index + 1)
+        merged.append(
+            word._replace(text=numeral, written=numeral, end=words[end - 1].end) if numeral else word
+        )
+        index = end
+    return tuple(merged)
 
 
 def _numeral(words: Sequence[Word], index: int) -> tuple[str, int]:
     numeral = ""
     while not numeral or joined(words, index):
         if found := read_number(words, index):
+            if numeral and at(words, found[1]) in ("mile", "miles", "blocks", "door"):
+                break
             value, index = found
             last = ORDINALS.get(joined(words, _past_and(words, index)), 0)
             if last and value and not value % (10 if last < 10 and value >= 20 else 100):

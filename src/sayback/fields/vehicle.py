@@ -1,0 +1,188 @@
+"""A vehicle, as its year, colour, make, model and body type."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+from sayback.fields.base import Field, Reading
+from sayback.fields.catalog import BODIES, COLORS, SHADES, catalog, key
+from sayback.fields.numbers import NAMES, say_number
+from sayback.fields.vehicle_words import Description, Part, descriptions
+from sayback.fields.words import CARRIERS, COMMON, any_of, plain, split, trails_off, vocabulary, without
+
+_ORDER = ("year", "color", "make", "model", "body")
+_COLOR = rf"(?:{any_of(SHADES)} )?{any_of(COLORS)}(?: and {any_of(COLORS)})?"
+_ABOUT = CARRIERS | vocabulary(
+    "car car's vehicle color colour year make model one in from drive driving kind"
+)
+_UNLISTED = re.compile(
+    r"(?:\b[Ii]t's|\b[Dd]rive|\b[Dd]riving|^\W*)\s*\b[Aa]n? ([A-Z][a-z]{2,}(?: [A-Z][a-z]+)?)\W*$"
+)
+
+
+class Vehicle(Field):
+    """Such as "2015 blue Honda Civic"."""
+
+    label = "vehicle"
+    names = ("car", "vehicle", "make", "model", "color", "colour")
+    terms = (
+        "Toyota",
+        "Honda",
+        "Ford",
+        "Chevy",
+        "Nissan",
+        "Hyundai",
+        "Kia",
+        "Subaru",
+        "Volkswagen",
+        "sedan",
+        "SUV",
+    )
+
+    @classmethod
+    def parse(cls, text: str, *, asked: bool) -> Reading | None:
+        text = plain(text)
+        found = [d for d in descriptions(text) if d.is_plausible and not d.is_denied]
+        if not any(d.is_unmistakable for d in found):
+            if not asked:
+                return None
+            if not found or not (any(map(_is_named, found)) or _is_only_about(text, found)):
+                return cls._unlisted(text)
+        found = [d for d in found if _is_named(d) or d.is_unmistakable or _is_aside(text, d)]
+        parts = [part for description in found for part in description.parts]
+        if not parts:
+            return None
+        value = cls("")._with(parts)
+        return Reading(
+            value,
+            without(text, [description.span for description in found]),
+            complete=value.enough and not trails_off(text),
+            certainty=math.prod(part.certainty for part in parts[-5:]),
+        )
+
+    @classmethod
+    def _unlisted(cls, text: str) -> Reading | None:
+        match = _UNLISTED.search(text[-80:])
+        return Reading(cls(match[1]), certainty=0.4) if match and match[1].lower() not in COMMON else None
+
+    @property
+    def enough(self) -> bool:
+        return bool(self.make or self.model or self.body)
+
+    def parts(self) -> Mapping[str, str]:
+        makes, bodies = any_of(catalog().models), any_of(BODIES.values())
+        pattern = rf"((?:19|20)\d\d )?({_COLOR} )?({makes} )?(.+? )??({bodies} )?"
+        match = re.fullmatch(pattern, self + " ", re.DOTALL)
+        return (
+            {name: text.strip() for name, text in zip(_ORDER, match.groups(), strict=True) if text}
+            if match
+            else {}
+        )
+
+    @property
+    def year(self) -> str | None:
+        return self.parts().get("year")
+
+    @property
+    def color(self) -> str | None:
+        return self.parts().get("color")
+
+    @property
+    def make(self) -> str | None:
+        return self.parts().get("make")
+
+    @property
+    def model(self) -> str | None:
+        return self.parts().get("model")
+
+    @property
+    def body(self) -> str | None:
+        return self.parts().get("body")
+
+    def with_part(self, name: str, value: str) -> Self:
+        if name not in _ORDER:
+            raise KeyError(name)
+        parts = {**self.parts(), name: value}
+        return type(self)(" ".join(parts[name] for name in _ORDER if parts.get(name)))
+
+    def say(self, *, careful: bool = False) -> str:
+        return (", " if careful else " ").join(map(self.say_part, self.parts()))
+
+    def say_part(self, name: str, *, careful: bool = False) -> str:
+        text = self.parts()[name]
+        if name == "year" and text.startswith("200"):
+            return "two thousand" + (f" {NAMES[int(text[3])]}" if text[3] != "0" else "")
+        if name not in ("year", "model"):
+            return text
+        spaced = re.sub(
+            r"(?<![A-Za-z])(?!RAV)[A-Z]{2,4}(?![a-z])", lambda letters: "-".join(letters[0]), text
+        )
+        said = re.sub(r"-?(\d+)", lambda number: f" {say_number(number[1])} ", spaced.replace("RAV", "Rav"))
+        return re.sub(r"\bA ", "A-", " ".join(said.replace(" -", " ").split()))
+
+    def edit(self, text: str) -> Self | None:
+        text = plain(text)
+        everything = descriptions(text)
+        found = [d for d in everything if d.is_plausible and not d.is_denied]
+        if not _is_only_about(text, everything):
+            found = [
+                d
+                for d in found
+                if re.search(r"(?i)\b(?:it's|it is|car is|car's)\W*$", text[: d.span[0]][-12:])
+            ]
+        parts = [part for description in found for part in description.parts]
+        if not parts and self.make and len(text) < 60:
+            parts = self._model_in(text)
+        if not parts or {part.name for part in parts} >= {*self.parts(), "make"}:
+            return None
+        return self._with(parts)
+
+    def _model_in(self, text: str) -> list[Part]:
+        """A model that means something only beside its make, such as the "3" of a Mazda."""
+        answer = " ".join(
+            word.written for word in split(text) if word.text not in _ABOUT or len(word.text) == 1
+        )
+        found = descriptions(f"{self.make} {re.sub(r'^a ', '', answer)}")
+        is_all = len(found) == 1 and found[0].span[1] >= len(f"{self.make} {answer}") - 2
+        return (
+            [part for part in found[0].parts if part.name == "model" and part.certainty > 0.6]
+            if is_all
+            else []
+        )
+
+    def _with(self, parts: Iterable[Part]) -> Self:
+        """The vehicle with each part in turn, dropping a make or model that the new one contradicts."""
+        value, said = self, set()
+        for part in parts:
+            if part.name == "make" and value.make not in (None, part.text):
+                is_theirs = part.text in catalog().makers.get(key(value.model or ""), ())
+                value = value if is_theirs else value.with_part("model", "")
+            value = value.with_part(part.name, part.text)
+            said.add(part.name)
+            makers = catalog().makers.get(key(part.text), ()) if part.name == "model" else ()
+            if makers and value.make not in makers:
+                is_slip = {value.make, *makers} == {"Honda", "Hyundai"}
+                if "make" not in said or is_slip:
+                    value = value.with_part("make", makers[0] if len(makers) == 1 else "")
+        return value
+
+
+def _is_named(description: Description) -> bool:
+    return any(part.name in ("make", "model") for part in description.parts)
+
+
+def _is_only_about(text: str, found: Iterable[Description]) -> bool:
+    rest = without(text, [description.span for description in found])
+    return all(word.text in _ABOUT for word in split(rest))
+
+
+def _is_aside(text: str, description: Description) -> bool:
+    """Whether a colour, year or body stands in a clause of its own, as in "and it's blue"."""
+    start, end = description.span
+    clause = re.split(r"[,.;]|\band\b", text[max(0, start - 40) : start])[-1]
+    clause += " " + re.split(r"[,.;]|\b(?:and|but|with)\b", text[end : end + 40])[0]
+    return all(
+        word.text in _ABOUT or word.text in catalog().makes or word.text in catalog().all_models
+        for word in split(clause)
+    )
