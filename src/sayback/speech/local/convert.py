@@ -5,9 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ctranslate2 import StorageView
+from ctranslate2.models import Whisper
 from ctranslate2.specs import WhisperSpec
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
+
+from sayback.speech.local.mel import log_mel
+
+ENDING_FRAMES = 100
 
 
 def convert_whisper(weights: Path, config: Path, tokenizer: Path, folder: Path) -> None:
@@ -29,6 +35,9 @@ def convert_whisper(weights: Path, config: Path, tokenizer: Path, folder: Path) 
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(folder))
+    silence = StorageView.from_array(log_mel(np.zeros(0, np.float32), 3000)[None])
+    encoded = Whisper(str(folder), compute_type="int8", intra_threads=1).encode(silence)
+    np.save(folder / "ending.npy", np.array(encoded)[0, -ENDING_FRAMES:])
 
 
 class _Weights:

@@ -8,6 +8,8 @@ from sayback.audio import RATE, Audio
 BANDS = 80
 HOP = 160
 WIDTH = 400
+PEAK = 1.0
+"""The log power given to the loudest cell, so that a faint line and a loud one look the same."""
 
 
 def _filters() -> Audio:
@@ -31,6 +33,5 @@ def log_mel(audio: Audio, frames: int) -> Audio:
     power = np.zeros((BANDS, frames), np.float32)
     # A matrix product would wake the BLAS threads, which then spin on the cores that Whisper needs.
     power[:, : len(spectra)] = np.einsum("bf,tf->bt", _FILTERS, spectra.real**2 + spectra.imag**2)
-    level = np.log10(np.maximum(power, 1e-10))
-    scaled: Audio = (np.maximum(level, level.max() - 8) + 4) / 4
+    scaled: Audio = (np.log10(np.maximum(power / (power.max() + 1e-20), 1e-8)) + PEAK + 4) / 4
     return scaled

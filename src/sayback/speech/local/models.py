@@ -76,7 +76,7 @@ def models_present() -> bool:
 
 
 def _converted() -> Path:
-    return user_cache_path("sayback") / "whisper-base-int8"
+    return user_cache_path("sayback") / "whisper-base-int8-v1"
 
 
 def _voice_names(name: str) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable
 
-from sayback.audio import RATE, Audio
+from sayback.audio import Audio
 from sayback.heard import Expectation, Heard
 from sayback.speech.local.vad import Vad
 from sayback.speech.local.whisper import Whisper
@@ -23,7 +23,7 @@ class Recogniser:
         """The words in `turn`; none for silence or noise. It blocks."""
         if (self._vad.chances(turn) > 0.5).sum() < 2:
             return Heard("")
-        said = self.whisper.decode(self.whisper.encode(turn), len(turn) / RATE, _context(expectation))
+        said = self.whisper.decode(self.whisper.encode(turn), _context(expectation))
         return Heard(said.text, confidence=math.exp(said.log_probability / 3))
 
     def listener(self, on_words: Callable[[Heard], None]) -> "LocalListener":

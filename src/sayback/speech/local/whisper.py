@@ -11,10 +11,21 @@ from sayback.speech.local.models import whisper_folder
 from sayback.speech.local.workers import THREADS
 
 LONGEST_S = 30
-SHORTEST_WINDOW_S = 5
-PADDING_S = 2
+SHORTEST_WINDOW_S = 4
+PADDING_S = 1
 PROMPT_TOKENS = 64
 START = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    """A turn and the silence put after it."""
+
+    seconds: float
+    mel: Audio
+    """80 bands by 100 frames a second."""
+    features: Audio
+    """50 frames a second by 512 features."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,22 +46,26 @@ class Whisper:
             str(folder), compute_type="int8", intra_threads=1, inter_threads=THREADS
         )
         self._tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._ending = np.load(folder / "ending.npy")
 
-    def encode(self, audio: Audio) -> Audio:
-        """512 features, 50 times a second, for up to `LONGEST_S` of audio and the silence put after it."""
-        seconds = min(max(len(audio) / RATE + PADDING_S, SHORTEST_WINDOW_S), LONGEST_S)
-        frames = round(seconds * 2) * RATE // HOP // 2
-        encoded = self._model.encode(self._view(log_mel(audio, frames)[None]))
-        return np.array(encoded)[0]  # type: ignore[no-any-return]
+    def encode(self, audio: Audio) -> Encoded:
+        seconds = len(audio) / RATE
+        half_seconds = round(2 * min(max(seconds + PADDING_S, SHORTEST_WINDOW_S), LONGEST_S))
+        mel = log_mel(audio, half_seconds * RATE // HOP // 2)
+        features = self._model.encode(self._view(mel[None]))
+        return Encoded(seconds, mel, np.array(features)[0])
 
-    def decode(self, encoded: Audio, seconds: float, prompt: str = "") -> Transcript:
+    def decode(self, encoded: Encoded, prompt: str = "") -> Transcript:
+        # The decoder stops by attending to the end of a 30 s window. Without one it repeats itself, so it
+        # is lent the last two seconds of a silent one.
+        features = np.concatenate([encoded.features, self._ending])
         context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
         start = [self._tokens.token_to_id(token) for token in START]
         if prompt:
             start = [self._tokens.token_to_id("<|startofprev|>"), *context, *start]
-        most = min(8 + round(7 * seconds), 224)
+        most = min(8 + round(7 * encoded.seconds), 224)
         (result,) = self._model.generate(
-            self._view(encoded[None]),
+            self._view(features[None]),
             [start],
             beam_size=1,
             length_penalty=0,
