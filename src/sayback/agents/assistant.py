@@ -15,7 +15,8 @@ _SMALL = """
     which who you your
 """
 _EVERYTHING = re.compile(
-    r"(?:everything|it all|all(?: of)?(?: my| the| your)?(?: notes| memories| it)?)", re.I
+    r"(?:everything|it all|all(?: of it)?|(?:all (?:of )?)?(?:my |the |your )?(?:notes|memories))",
+    re.I,
 )
 
 
@@ -32,6 +33,10 @@ _EVERYTHING = re.compile(
         "take a note {note}",
         "save a note {note}",
         "write down {note}",
+        "jot down {note}",
+        "save this {note}",
+        "remember this {note}",
+        "remind me to {note}",
         "keep in mind {note}",
         "{note}, remember that",
         "{note}, can you remember that",
@@ -83,6 +88,11 @@ async def remember(note: str) -> str:
             for verb in ("is", "was", "are")
         ),
         *(f"{word} {verb} I {{about}}" for word in ("what", "where", "when") for verb in ("did", "do", "am")),
+        *(f"{lead} the {{about}}" for lead in ("what was", "when is", "remind me")),
+        "what's the {about} again",
+        "what was the {about} again",
+        "what's the code",
+        "what's the password",
         "read my notes",
         "what are my notes",
     ]
@@ -112,8 +122,7 @@ async def recall(about: str = "") -> str:
         "forget what I said about {about}",
         "forget what I told you about {about}",
         "stop remembering {about}",
-        *(f"{verb} {{about}}" for verb in ("delete", "erase")),
-        *(f"{verb} the note about {{about}}" for verb in ("delete", "remove")),
+        *(f"{verb} {{about}}" for verb in ("delete", "erase", "remove", "clear", "get rid of")),
     ],
 )
 async def forget(about: str) -> str:

@@ -11,6 +11,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from sayback.errors import SaybackError
 from sayback.fields.base import Field
+from sayback.settings import CallSettings
 from sayback.tools import Parameter, Tool
 
 _TURNS_A_VALUE = 3
@@ -53,7 +54,9 @@ def convert(tool: Tool, given: Mapping[str, Any], said: Sequence[str]) -> dict[s
 
 def convert_one(tool: Tool, parameter: Parameter, value: Any, said: Sequence[str]) -> Any:
     if kind := field_kind(parameter.type):
-        return value if isinstance(value, kind) else _supported(parameter.name, kind, str(value), said)
+        return (
+            value if isinstance(value, Field) else _supported(parameter.name, kind, str(value), said)
+        ).typed()
     if parameter.type is str and type(value) in (int, float):
         value = str(value)
     try:
@@ -63,7 +66,9 @@ def convert_one(tool: Tool, parameter: Parameter, value: Any, said: Sequence[str
 
 
 def field_kind(annotation: Any) -> type[Field] | None:
-    return annotation if isinstance(annotation, type) and issubclass(annotation, Field) else None
+    if isinstance(annotation, type) and issubclass(annotation, Field):
+        return annotation.within(CallSettings.load().region)
+    return None
 
 
 def options(annotation: Any) -> list[Any]:
@@ -99,7 +104,7 @@ def _adapter(tool: Tool, name: str) -> TypeAdapter[Any]:
 
 def _supported(name: str, kind: type[Field], words: str, said: Sequence[str]) -> Field:
     reading = kind.parse(words, asked=True)
-    if reading is None or not reading.complete:
+    if reading is None or not (reading.complete and reading.value.enough):
         raise BadArgument(name, f"not a whole {kind.label}")
     if _plain(words) in _plain(" ".join(said)):
         return reading.value

@@ -17,7 +17,7 @@ def report(outcome: Outcome) -> list[str]:
     if outcome.ending is Ending.DECLINED:
         return sentences(outcome.error or "") or ["Sorry, that didn't work."]
     if outcome.result is None:
-        return ["Done."]
+        return ["Done, with nothing to report."]
     result = outcome.result
     if isinstance(result, str) and result.startswith(("{", "[")):
         with suppress(ValueError):

@@ -1,10 +1,12 @@
-"""Find amounts, days and times of day in a request whose numbers are in figures."""
+"""Find amounts, days and times of day in a request."""
 
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 
 from dateutil.parser import parse
+
+from sayback.fields.numbers import ORDINALS, numeral_words
 
 _AMOUNT = re.compile(
     r"(?<![\w.:/])(?P<minus>-|negative |(?<!\d )minus )?(?P<figure>\d{1,15}+(?:,\d{3}){,4}(?:\.\d{1,15})?+)"
@@ -19,6 +21,8 @@ _DAY = re.compile(
     r"(?P<year>,? \d{4})?|(?<!last )(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
     re.I,
 )
+_NTH = "|".join(ORDINALS)
+_ORDINAL = re.compile(rf"\b(?:{_NTH})\b", re.I)
 _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
 _CLOCK = re.compile(
     r"\b(?:noon|midnight|(?P<hour>1[0-2]|0?[1-9])(?:[:. ]?(?P<minute>[0-5]\d))?(?: o'?clock)? ?"
@@ -26,6 +30,13 @@ _CLOCK = re.compile(
     r"|(?P<plain>(?:0\d|1[3-9]|2[0-3]):[0-5]\d))\b",
     re.I,
 )
+
+
+def with_numerals(text: str) -> str:
+    """The text with its numbers in figures, as the other functions here expect it."""
+    for word in reversed(numeral_words(text)):
+        text = text[: word.start] + word.written + text[word.end :]
+    return text
 
 
 def amounts(text: str) -> Iterator[tuple[re.Match[str], float]]:
@@ -37,7 +48,7 @@ def amounts(text: str) -> Iterator[tuple[re.Match[str], float]]:
 
 def day(text: str, today: date) -> tuple[re.Match[str], date] | None:
     """A day with no year is the next such day."""
-    found = _DAY.search(text)
+    found = _DAY.search(_ORDINAL.sub(lambda word: f"{ORDINALS[word[0].lower()]}th", text))
     if not found:
         return None
     if found["near"]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time
 
 from sayback.heard import Heard
@@ -23,7 +23,8 @@ from sayback.tools import Parameter, Tool
 MAX_REQUEST_CHARACTERS = 1000
 MAX_TRIES = 2
 MAX_LISTED = 6
-_REFUSAL = re.compile(r"(?:no,? )?(?:i )?(?:don'?t|do not|never|no need to)\b(?! (?:know|remember))", re.I)
+MAX_NAME_WORDS = 7
+_NOT_ANSWERS = (courtesy.YES, courtesy.NO, courtesy.HELP, courtesy.THANKS, courtesy.HELLO)
 _FOLLOW_UP = re.compile(
     r"(?:(?:what|how) about|i meant?|i said|and(?= \w+(?: \w+){,2}\W*$)) (?P<words>.+)", re.I
 )
@@ -117,47 +118,26 @@ class RouterMind:
         words, request = bare(text), request_in(text)
         if job and (courtesy.NEVER_MIND.fullmatch(words) or courtesy.GOODBYE.fullmatch(words)):
             job = None
-        if job and (courtesy.AGAIN.fullmatch(words) or self._further(job, words, request)):
+        if job and courtesy.AGAIN.fullmatch(words):
+            return job
+        if job and not job.agreed and courtesy.YES.fullmatch(words):
+            return replace(job, agreed=True)
+        choice = await asyncio.to_thread(self._chooser.choose, request)
+        if job and job.agreed and _answers(job, request, choice):
             return job
         if self._chat(words):
             return None
-        choice = self._chooser.by_example(request)
-        if not choice and _REFUSAL.match(request):
-            self._decline("Okay, I won't.")
-            return None
-        if not choice and (again := self._follow_up(text)):
+        if not (choice and choice.slots) and (again := self._follow_up(text)):
             return again
-        choice = choice or await asyncio.to_thread(self._chooser.choose, request)
-        if choice and (choice.sure or not job):
-            return _job_for(choice, request)
-        if job and job.agreed and job.tries < MAX_TRIES:
+        if job and job.agreed and not (choice and choice.sure) and job.tries < MAX_TRIES:
             return job
-        self._decline(f"Sorry, I {'did not get' if job else 'cannot help with'} that. {self._abilities()}")
+        if choice:
+            return _job_for(choice, request)
+        excuse = (
+            "I still didn't get that, so I've left it" if job and job.agreed else "I can't help with that"
+        )
+        self._decline(f"Sorry, {excuse}. {self._abilities()}")
         return None
-
-    def _further(self, job: Job, words: str, request: str) -> bool:
-        """Take the turn as the answer to the job's question, if it is one."""
-        if not job.agreed:
-            job.agreed = bool(courtesy.YES.fullmatch(words))
-            return job.agreed
-        parameter = job.missing
-        assert parameter is not None
-        job.tries += 1
-        other = self._chooser.by_example(request)
-        if other and (other.tool is job.tool or not is_prose(parameter)):
-            return False
-        if parameter.type is not bool and (courtesy.NO.fullmatch(words) or courtesy.YES.fullmatch(words)):
-            return False
-        if parameter.nullable and re.search(r"\b(?:dont (?:know|have)|not sure|none|no idea)\b", words):
-            found: Found | None = Found(None, request)
-        else:
-            found = read_answer(parameter, request)
-        if not found or (parameter.type is str and not is_prose(parameter) and len(found.words.split()) > 5):
-            return False
-        job.found[parameter.name] = found
-        if _valid(job, parameter):
-            job.tries = 0
-        return job.tries == 0
 
     def _follow_up(self, text: str) -> Job | None:
         """Such as "what about London?", after a tool with one required argument."""
@@ -229,6 +209,27 @@ def _job_for(choice: Choice, request: str) -> Job:
         if parameter.name in job.found:
             _valid(job, parameter)
     return job
+
+
+def _answers(job: Job, request: str, other: Choice | None) -> bool:
+    """Take the turn as the answer to the job's question, unless it is plainly something else."""
+    parameter, words = job.missing, bare(request)
+    assert parameter is not None
+    job.tries += 1
+    if other and other.sure and other.slots and other.tool is job.tool:
+        return False
+    if parameter.type is str and not is_prose(parameter):
+        length = len(words.split())
+        if length > MAX_NAME_WORDS or (other and other.sure and length > 3):
+            return False
+    if parameter.type is not bool and any(chat.fullmatch(words) for chat in _NOT_ANSWERS):
+        return False
+    unknown = parameter.nullable and re.search(r"\b(?:dont (?:know|have)|not sure|none|no idea)\b", words)
+    if found := Found(None, request) if unknown else read_answer(parameter, request):
+        job.found[parameter.name] = found
+        if _valid(job, parameter):
+            job.tries = 0
+    return job.tries == 0
 
 
 def _valid(job: Job, parameter: Parameter) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from sayback.minds.courtesy import bare
-from sayback.minds.router.wording import SMALL_WORDS, name_words, stem, stems
-from sayback.tools import SLOT, Parameter, Tool
+from sayback.minds.router.wording import SMALL_WORDS, name_words, own_words, stem
+from sayback.tools import Parameter, Tool
 
 _PROSE = {
     "note",
@@ -33,7 +33,9 @@ _CUES = {
     "for": {"name"},
 }
 _PREPOSITIONS = {"in", "at", "near", "for", "of", "on", "about", "to", "from", "by", "with", "around"}
-_ARTICLES = {"the", "a", "an", "my", "some", "our"}
+_FEW = 3
+"""Among more runs than this, picking one would be a guess."""
+_PASSED_OVER = {"the", "a", "an", "my", "some", "our", "is", "'", '"'}
 _WHEN = re.compile(
     r"(?:[ ,]+(?:like|(?:for )?(?:today|tomorrow|tonight)|(?:right )?now|at the moment|currently|instead|then"
     r"|this (?:morning|afternoon|evening|week(?:end)?))){1,3}$",
@@ -65,10 +67,10 @@ def is_prose(parameter: Parameter) -> bool:
 def trim(parameter: Parameter, words: str, *, answer: bool) -> str:
     words = words.strip(' ,;:"\u201c\u201d')
     if is_prose(parameter):
-        vague = bare(words) in ("this", "that", "it", "something", "a note", "one thing")
+        vague = bare(words) in ("this", "that", "it", "something", "a note", "one thing", "me")
         return "" if vague else re.sub(r"(?i)^that ", "", words)
     words = _WHEN.sub("", _ANSWER_LEAD.sub("", words) if answer else words)
-    unsure = re.search(r"(?i)\b(?:don'?t know|not sure|no idea)\b", words)
+    unsure = re.search(r"(?i)\b(?:don'?t know|dunno|not sure|no idea)\b", words)
     vague = set(bare(words).split()) <= SMALL_WORDS | {
         "area",
         "city",
@@ -81,10 +83,7 @@ def trim(parameter: Parameter, words: str, *, answer: bool) -> str:
 
 
 def assign(tool: Tool, parameters: list[Parameter], text: str) -> Iterator[tuple[Parameter, str]]:
-    own = stems(
-        " ".join([name_words(tool.name), tool.description, *(SLOT.sub("", e) for e in tool.examples)])
-    )
-    own |= stems(" ".join(name_words(each.name) for each in tool.parameters))
+    own = own_words(tool)
     prose = [each for each in parameters if is_prose(each)]
     opener = re.search(r'\b(?:that|saying|to say|about) |[:"\u201c]', text) if len(prose) == 1 else None
     head = text[: opener.start()] if opener else text
@@ -97,7 +96,7 @@ def assign(tool: Tool, parameters: list[Parameter], text: str) -> Iterator[tuple
                 yield parameter, words
         elif parameter.required:
             open_.append(parameter)
-    if len(open_) == 1 and (run := _only(open_[0], runs, own)):
+    if len(open_) == 1 and len(runs) <= _FEW and (run := _only(open_[0], runs, own)):
         runs.remove(run)
         yield open_[0], _extended(open_[0], run, head)
     if len(prose) == 1 and (opener or (runs and len(parameters) == 1)):
@@ -111,21 +110,21 @@ def _name(parameter: Parameter) -> set[str]:
 
 
 def _runs(text: str, own: set[str]) -> list[_Run]:
-    tokens = list(re.finditer(r"\w[\w'&@-]*(?:\.\w+)*|[^\w\s]", text))
+    tokens = list(re.finditer(r"\w+(?:(?:['&@.^/-]|:/*)\w+)*#?|[^\w\s]", text))
 
-    def telling(index: int) -> bool:
+    def sort(index: int) -> str:
         word = tokens[index][0]
-        if index and word[0].isupper() and bare(word) not in SMALL_WORDS:
-            return True
-        return word[0].isalnum() and bare(word) not in SMALL_WORDS and stem(word) not in own
+        if not word[0].isalnum() or bare(word) in SMALL_WORDS:
+            return ""
+        if word[0].isupper() and (index or stem(word) not in own):
+            return "name"
+        return "" if stem(word) in own else "name" if word[0].isdigit() else "common"
 
     runs = []
-    for keep, group in groupby(range(len(tokens)), telling):
+    for keep, group in groupby(range(len(tokens)), sort):
         first, *_, last = 2 * list(group)
         if keep:
-            earlier = [
-                word for token in tokens[:first] if (word := token[0].lower()) not in _ARTICLES | {"is"}
-            ]
+            earlier = [word for token in tokens[:first] if (word := token[0].lower()) not in _PASSED_OVER]
             words = text[tokens[first].start() : tokens[last].end()]
             after = tokens[last + 1][0].lower() if last + 1 < len(tokens) else ""
             runs.append(_Run(words, tokens[first].start(), earlier[-1] if earlier else "", after))
@@ -139,15 +138,17 @@ def _cued(parameter: Parameter, runs: list[_Run]) -> _Run | None:
     }
     cues = cues or ({"in", "at", "near", "around"} if name & _PLACES else set())
     cued = [run for run in runs if run.before in cues and (run.proper or run.before != "for")]
-    cued = cued or [run for run in runs if run.before in name]
+    cued = cued or [run for run in runs if run.before in name and not run.words.islower()]
     return cued[0] if len(cued) == 1 else None
 
 
 def _only(parameter: Parameter, runs: list[_Run], own: set[str]) -> _Run | None:
     """The one run that could be it: a name, else the object of a preposition or of the tool's own words."""
-    likely = [run for run in runs if run.proper and (run.start or stem(run.after) in own)]
+    likely = [run for run in runs if run.proper and run.start]
     if _name(parameter) & _PLACES:
-        likely = likely or [run for run in runs if run.before == "for"]
+        likely = likely or [
+            run for run in runs if run.before == "for" or (run.proper and stem(run.after) in own)
+        ]
     elif not likely:
         likely = [
             run for run in runs if run.start and {stem(run.before), stem(run.after)} & (own | _PREPOSITIONS)
@@ -156,14 +157,20 @@ def _only(parameter: Parameter, runs: list[_Run], own: set[str]) -> _Run | None:
 
 
 def _joined(runs: list[_Run]) -> bool:
-    return all(run.before in (",", "and", "of") for run in runs[1:])
+    return all(run.before in (",", "and", "of", "de") for run in runs[1:])
 
 
 def _extended(parameter: Parameter, run: _Run, text: str) -> str:
-    """A run with what is joined to it: "Paris, Texas", "Bank of America", "milk and eggs"."""
+    """A run with what is joined to it: "Paris, Texas", "Bank of America", "milk and eggs", "living room"."""
     word = r"[A-Z][\w'-]*" if run.proper else rf"(?!(?:{'|'.join(SMALL_WORDS)})\b)\w+"
-    joint = ",? and |, " if parameter.type is not str or not run.proper else ", | and | of "
+    joint = (
+        ",? and |, "
+        if parameter.type is not str or not run.proper
+        else ", | (?:and|of|de|del|da|do|la|am|upon) "
+    )
     more = re.match(rf"(?:(?:{joint}){word}(?: {word})*)*", text[run.start + len(run.words) :])
+    if run.words.endswith("ing") and run.after in _name(parameter):
+        return f"{run.words} {run.after}"
     return run.words + (more[0] if more else "")
 
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from sayback.fields.numbers import with_numerals
 from sayback.minds.arguments import field_kind, options
 from sayback.minds.courtesy import NO, YES, bare
 from sayback.minds.router import phrases
-from sayback.minds.router.amounts import amounts, day, time_of_day
+from sayback.minds.router.amounts import amounts, day, time_of_day, with_numerals
 from sayback.minds.router.wording import name_words, stems
 from sayback.tools import Parameter, Tool
 
@@ -38,7 +37,9 @@ def read_request(tool: Tool, request: str, slots: Mapping[str, str]) -> dict[str
     rest = with_numerals(request) if counted else request
     numeric = [each for each in tool.parameters if each.type in (int, float)]
     for parameter in tool.parameters:
-        if parameter not in numeric and (one := _typed(parameter, rest, asked=False)):
+        # A number in a request for a tool that takes nothing else can only be that value.
+        asked = len(tool.parameters) == 1 and bool(re.search(r"\d{3}", with_numerals(request)))
+        if parameter not in numeric and (one := _typed(parameter, rest, asked=asked)):
             found[parameter.name], rest = one, one.rest
     for name, one in _numbers(numeric, rest).items():
         found[name], rest = one, rest.replace(one.words, _GAP, 1)
@@ -67,7 +68,11 @@ def _typed(parameter: Parameter, text: str, *, asked: bool) -> Found | None:
     kind = parameter.type
     if field := field_kind(kind):
         reading = field.parse(text, asked=asked)
-        return Found(reading.value, text, reading.rest) if reading and reading.complete else None
+        return (
+            Found(reading.value, text, reading.rest)
+            if reading and reading.complete and reading.value.enough
+            else None
+        )
     if kind is bool:
         return _switch(parameter, text)
     if kind is datetime:
@@ -112,7 +117,8 @@ def _numbers(parameters: list[Parameter], text: str) -> dict[str, Found]:
     found = {}
     for beside in (_word_before, _word_after):
         for parameter in parameters:
-            name = set(name_words(parameter.name).split())
+            others = " ".join(name_words(each.name) for each in parameters if each is not parameter)
+            name = set(name_words(parameter.name).split()) - set(others.split()) - {"of", "per", "to", "in"}
             name |= stems(" ".join([*name, *parameter.ask.cues]))
             named = [one for one in left if (word := beside(one[0])) in name or stems(word) & name]
             if len(named) == 1 and parameter.name not in found:
@@ -125,10 +131,15 @@ def _numbers(parameters: list[Parameter], text: str) -> dict[str, Found]:
         found |= {parameter.name: one for parameter, one in zip(open_, left, strict=True)}
     wanted = {each.name: each for each in parameters}
     return {
-        name: Found(value, words[0])
+        name: Found(value / 100 if _is_fraction(wanted[name], words) else value, words[0])
         for name, (words, value) in found.items()
         if not _other_unit(wanted[name], _word_after(words))
     }
+
+
+def _is_fraction(parameter: Parameter, amount: re.Match[str]) -> bool:
+    as_fraction = re.search(r"decimal|fraction|0\.\d", parameter.description)
+    return bool(as_fraction) and _word_after(amount) == "percent"
 
 
 def _other_unit(parameter: Parameter, unit: str) -> bool:

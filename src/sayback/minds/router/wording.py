@@ -7,12 +7,12 @@ from sayback.minds.courtesy import bare
 from sayback.tools import SLOT, Tool
 
 _SMALL = """
-    a about again all also am an and any anything are as at be been by can cant could currently did do does
-    doing dont for from get give go going gonna got had has have here how hows i id if ill im in into is it
-    its ive just know let lets like look looking me much my near need now of off ok okay on or our out
-    outside over please right s see should show so some something tell than thanks that thats the their them
-    then there these they this those to today tomorrow tonight uh um up us very want was we were what whats
-    when where wheres which who whos why will with would yet you your
+    a about again all also am an and any anything are as at be been by can cant check could currently did do
+    does doing dont find for from get give go going gonna got had has have here how hows i id if ill im in
+    into is it its ive jot just know let lets like look looking make me much my near need now of off ok okay
+    on or our out outside over please put right s save see should show so some something tell than thanks
+    that thats the their them then there these they this those to today tomorrow tonight uh um up us very
+    want was we were what whats when where wheres which who whos why will with would yet you your
 """
 SMALL_WORDS = frozenset(_SMALL.split())
 _LEAD_IN = re.compile(
@@ -42,6 +42,13 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> set[str]:
     return {stem(word) for word in bare(text).split() if word not in SMALL_WORDS}
+
+
+@cache
+def own_words(tool: Tool) -> set[str]:
+    """The stems of all that is written about a tool."""
+    names = [name_words(each.name) for each in tool.parameters] + [name_words(tool.name)]
+    return stems(SLOT.sub("", " ".join([*names, tool.description, *tool.examples])))
 
 
 def purpose(tool: Tool) -> str:
