@@ -47,7 +47,9 @@ class Search:
         found: list[Condition] = []
         if self.q.strip():
             own = select(calls.c.id).where(_mentions(calls, self.q)).correlate(None)
-            found.append(calls.c.id.in_(union(own, select(actions.c.call_id).where(_mentions(actions, self.q)))))
+            found.append(
+                calls.c.id.in_(union(own, select(actions.c.call_id).where(_mentions(actions, self.q))))
+            )
         if self.days:
             found.append(calls.c.started_at >= time.time() - self.days * 86_400)
         if self.show is Show.ATTENTION:
@@ -55,7 +57,11 @@ class Search:
         elif self.show is Show.LIVE:
             found.append(_LIVE)
         elif self.show is not Show.ALL:
-            found.append(calls.c.id.in_(select(actions.c.call_id).where(actions.c.status == self.show)))
+            found.append(
+                calls.c.id.in_(
+                    select(actions.c.call_id).where(actions.c.status == self.show, ~actions.c.sample)
+                )
+            )
         return found
 
 

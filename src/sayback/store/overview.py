@@ -37,11 +37,15 @@ def overview(connection: Connection, days: int, utc_offset_minutes: int) -> View
     )
     periods: list[Counter[str]] = [Counter() for _ in range(steps)]
     for index, *sums in connection.execute(query):
-        periods[min(index, steps - 1)].update({name: value or 0 for name, value in zip(_SUMS, sums, strict=True)})
+        periods[min(index, steps - 1)].update(
+            {name: value or 0 for name, value in zip(_SUMS, sums, strict=True)}
+        )
     return {
         "step_s": step,
         "total": _figures(sum(periods, Counter())),
-        "periods": [{"start": timestamp(first + index * step), **_figures(sums)} for index, sums in enumerate(periods)],
+        "periods": [
+            {"start": timestamp(first + index * step), **_figures(sums)} for index, sums in enumerate(periods)
+        ],
     }
 
 

@@ -23,7 +23,9 @@ _JOB = (
 
 
 def timestamp(seconds: float | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+    return (
+        None if seconds is None else datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+    )
 
 
 def job_views(connection: Connection, query: Select[Any]) -> list[View]:
@@ -44,7 +46,11 @@ def job_views(connection: Connection, query: Select[Any]) -> list[View]:
     errors = {key: error for key, error in connection.execute(stuck)}
     return [
         {name: row[name] for name in _JOB}
-        | {"created_at": timestamp(row["created_at"]), "error": errors.get(row["id"]), "changes": history[row["id"]]}
+        | {
+            "created_at": timestamp(row["created_at"]),
+            "error": errors.get(row["id"]),
+            "changes": history[row["id"]],
+        }
         for row in rows
     ]
 

@@ -1,0 +1,86 @@
+"""The four pages. They hold no records: their scripts fetch those."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from jinja2 import Environment, PackageLoader
+
+from sayback.agent import Agent
+from sayback.events import FieldChanged, GateChanged
+from sayback.line.score import Cause
+from sayback.transports.browser_line import SLIDERS
+from sayback.transports.browser_messages import MAX_TEXT
+from sayback.web.access import signed_in
+from sayback.web.services import Served, Services
+
+router = APIRouter()
+
+_STATIC = StaticFiles(directory=Path(__file__).parent.parent / "static")
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+
+
+def _page(name: str, request: Request, services: Services, **values: Any) -> Response:
+    guarded = services.settings.token is not None
+    access = {"guarded": guarded, "signed_in": signed_in(request, services.settings)}
+    return HTMLResponse(_TEMPLATES.get_template(f"{name}.html").render(page=name, **access, **values))
+
+
+@router.get("/")
+async def caller(request: Request, services: Served) -> Response:
+    agent = services.runtime.agent
+    values = {
+        "agent": agent.name,
+        "idle": _before_a_call(agent),
+        "sliders": list(SLIDERS),
+        "max_text": MAX_TEXT,
+    }
+    return _page("caller", request, services, **values)
+
+
+@router.get("/board")
+async def board(request: Request, services: Served) -> Response:
+    return _page("board", request, services)
+
+
+@router.get("/calls/{call_id}")
+async def call(request: Request, services: Served) -> Response:
+    return _page("call", request, services)
+
+
+@router.get("/overview")
+async def overview(request: Request, services: Served) -> Response:
+    return _page("overview", request, services)
+
+
+@router.get("/static/{path:path}")
+async def static(path: str, request: Request) -> Response:
+    return await _STATIC.get_response(path, request.scope)
+
+
+def _before_a_call(agent: Agent) -> dict[str, Any]:
+    """The cards as they stand while nothing has been said."""
+    fields = [
+        FieldChanged(
+            name=each.name,
+            label=each.ask.label,
+            required=each.required,
+            value=None,
+            state="missing",
+            step="opened",
+        )
+        for each in (agent.goal.parameters if agent.goal else ())
+    ]
+    why = "It runs only once each value has been read back and agreed."
+    gates = [GateChanged(name=agent.goal.name, locked=why)] if agent.goal else []
+    return {
+        "fields": [event.to_json() for event in fields],
+        "gates": [event.to_json() for event in gates],
+        "causes": list(Cause),
+    }
+
+

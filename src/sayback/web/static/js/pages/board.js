@@ -1,0 +1,124 @@
+import { watch } from "../api.js";
+import { $, fill, h, icon, keepingFocus, redraw } from "../dom.js";
+import { labelOf, valueOf } from "../fields.js";
+import { concernsOf, jobBadges, jobControls, seenToButton } from "../jobs.js";
+import { causeMeters, meter } from "../line.js";
+import { factsOf, standingOf, titleOf } from "../standing.js";
+import { band, bandOf, count, fieldState, percent, sentence } from "../words.js";
+
+const PAGE = 20;
+const MOST = 500;
+const filters = $("#filters");
+let limit = PAGE;
+let rows = new Map();
+
+const query = () => new URLSearchParams([...new FormData(filters)].filter(([, value]) => value));
+
+function fieldCell([name, field]) {
+  const look = fieldState(field.state);
+  const sign = h("span", { "data-tone": look.tone, title: look.text, role: "img", "aria-label": look.text }, icon(look.sign));
+  const value = field.value == null ? h("span.quiet", null, field.state === "missing" ? "–" : look.text) : valueOf(field);
+  return h("div", null, h("dt", null, labelOf({ name, ...field }), field.value != null && sign), h("dd", null, value));
+}
+
+function lineCell({ status, line, risk: mean }) {
+  const live = status === "live";
+  const risk = live ? line?.risk : mean;
+  if (risk == null) return h("div.line.quiet.small", null, "Line not scored");
+  const look = band(live ? line.band : bandOf(risk));
+  const leading = live ? Object.entries(line.causes).sort(([, a], [, b]) => b - a).slice(0, 2) : [];
+  return h(
+    "div.line.small",
+    null,
+    h("p.row.spread", null, h("span", null, look.text), h("span.quiet", null, h("span.unseen", null, "risk "), percent(risk))),
+    meter(risk, look.tone),
+    live && h("ul.causes", null, causeMeters(Object.fromEntries(leading))),
+  );
+}
+
+function drawRow(call) {
+  const fields = Object.entries(call.fields).filter(([, field]) => field.required || field.value != null);
+  const heard = fields.some(([, field]) => field.state !== "missing");
+  const errors = call.actions.map(({ error }) => error && h("p.small.quiet", null, error));
+  return [
+    h(
+      "div.who",
+      null,
+      h("div.row", null, h("h3", null, h("a", { href: `/calls/${call.id}`, "data-key": `open-${call.id}` }, titleOf(call))), standingOf(call)),
+      h("p.quiet.small", null, factsOf(call)),
+    ),
+    h(
+      "div.what",
+      null,
+      heard ? h("dl", null, fields.map(fieldCell)) : h("p.quiet.small", null, "No details taken"),
+      call.status === "live" && call.locked && h("p.row.quiet.small", null, icon("lock"), sentence(call.locked)),
+      errors,
+    ),
+    lineCell(call),
+    h(
+      "div.work",
+      null,
+      call.actions.map((job) => [h("div.row", null, jobBadges(job)), h("div.row", null, jobControls(job, call.fields, refresh))]),
+      concernsOf(call).length > 0 && seenToButton(call, refresh),
+    ),
+  ];
+}
+
+function showGroup(section, { calls, more }, drawn) {
+  const list = $("ul", section);
+  const items = calls.map((call) => {
+    const item = drawn.get(call.id) ?? h("li.call");
+    item.classList.toggle("urgent", call.urgent && Boolean(call.attention));
+    redraw(item, call, drawRow);
+    rows.set(call.id, item);
+    return item;
+  });
+  if (items.length !== list.children.length || items.some((item, index) => item !== list.children[index])) fill(list, items);
+  section.hidden = !calls.length;
+  $(".more", section).hidden = !more || limit >= MOST;
+}
+
+function show(groups) {
+  const drawn = rows;
+  rows = new Map();
+  keepingFocus($("main"), () => {
+    for (const [name, group] of Object.entries(groups)) showGroup($(`#${name}`), group, drawn);
+  });
+  const waiting = `${groups.attention.calls.length}${groups.attention.more ? "+" : ""}`;
+  document.title = `${waiting === "0" ? "" : `(${waiting}) `}Board · Sayback`;
+  redraw($("#tally"), `Needing a person: ${waiting}. ${count(groups.live.calls.length, "other live call")}.`, String);
+  for (const link of document.querySelectorAll(".export")) link.search = query();
+  $("#nothing").hidden = rows.size > 0;
+  redraw($("#nothing"), query().size > 0, (filtered) =>
+    filtered
+      ? [h("h2", null, "No call matches"), h("p", null, "Try fewer characters, or a wider filter.")]
+      : [
+          h("h2", null, "No calls yet"),
+          h("p", null, "Calls appear here as they happen, from every server and worker on this database."),
+          h("a.button", { href: "/" }, icon("phone"), "Make a call"),
+        ],
+  );
+}
+
+for (const [name, value] of new URLSearchParams(location.search)) {
+  const control = filters.elements.namedItem(name);
+  if (control) control.value = value;
+}
+const refresh = watch(() => `/api/board?${new URLSearchParams([...query(), ["limit", limit]])}`, show, 1000);
+
+let typing;
+filters.onsubmit = (event) => event.preventDefault();
+filters.oninput = () => {
+  clearTimeout(typing);
+  typing = setTimeout(() => {
+    limit = PAGE;
+    history.replaceState(null, "", query().size ? `?${query()}` : location.pathname);
+    refresh();
+  }, 150);
+};
+for (const button of document.querySelectorAll(".more")) {
+  button.onclick = () => {
+    limit = Math.min(MOST, limit * 3);
+    refresh();
+  };
+}
