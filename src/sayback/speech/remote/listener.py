@@ -1,0 +1,280 @@
+"""A LiveKit recogniser as a call's listener."""
+
+import asyncio
+import logging
+import math
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from dataclasses import dataclass, field
+
+from livekit.agents import stt
+
+from sayback.audio import RATE, Audio
+from sayback.heard import Expectation, Heard
+from sayback.speech.interfaces import SpeechFailed
+from sayback.speech.remote.faults import ONCE, Fault, fault_of
+from sayback.speech.remote.feed import Feed, frame_of, piece_of
+from sayback.speech.remote.transcript import Transcript
+
+log = logging.getLogger(__name__)
+
+FINAL_S = 0.9
+"""How long a forced final may take, before the partial stands in for it."""
+GRACE_S = 0.3
+"""The same, when the recogniser has just ended the turn by itself and may have no more to say."""
+PAUSE_S = 0.25
+"""Too short to hold both a word and the silence after it."""
+LOOK_BACK_S = 2.0
+"""How long speech can go on before its first partial."""
+KEPT_S = 40.0
+RETRIES_S = (0.0, 0.2, 1.0, 3.0, 15.0)
+DOWN_AFTER = 3
+SOUND_S = 5.0
+"""A connection that has lasted this long was a good one, however it ends."""
+
+TRANSCRIPTS = (stt.SpeechEventType.INTERIM_TRANSCRIPT, stt.SpeechEventType.FINAL_TRANSCRIPT)
+
+
+@dataclass
+class Link:
+    """A feed, and where it stands on the call's audio."""
+
+    feed: Feed
+    origin: float
+    replayed: float
+    opened_at: float
+    forced: float | None = None
+    """Where the force that awaits its answer was sent."""
+    overtaken: float | None = None
+    """Where an earlier one was sent, whose answer may still come first."""
+    final_end: float | None = None
+    volunteered: bool = False
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+    ended: asyncio.Future[Fault | None] = field(default_factory=asyncio.Future)
+
+    def end(self, fault: Fault | None) -> None:
+        if not self.ended.done():
+            self.ended.set_result(fault)
+        self.answered.set()
+
+    def patience_s(self, now: float) -> float:
+        backlog = self.replayed - (self.feed.speed - 1) * (now - self.opened_at)
+        return (GRACE_S if self.volunteered else FINAL_S) + max(backlog, 0) / self.feed.speed
+
+
+class StreamListener:
+    """Keeps a feed open, and replays unfinished audio to the next if it drops. Times are seconds of audio."""
+
+    def __init__(
+        self, name: str, connect: Callable[[Expectation], Feed], on_words: Callable[[Heard], None]
+    ) -> None:
+        self._name, self._connect, self._on_words = name, connect, on_words
+        self._clock = asyncio.get_running_loop().time
+        self._expectation = Expectation()
+        self._transcript = Transcript()
+        self._told = Heard("")
+        self._frames: deque[tuple[float, Audio]] = deque()
+        self._now = self._final_until = self._asked_until = self._wordless_s = 0.0
+        self._turn_start = math.inf
+        self._broke_at = -math.inf
+        self._asking = 0
+        self._link: Link | None = None
+        self._down: Fault | None = None
+        self._relinked = asyncio.Event()
+        self._keeper = asyncio.create_task(self._keep_linked())
+
+    def push(self, frame: Audio) -> None:
+        self._frames.append((self._now, frame))
+        self._now += len(frame) / RATE
+        while self._frames and self._frames[0][0] < max(self._now - KEPT_S, self._final_until - PAUSE_S):
+            self._frames.popleft()
+        if self._link:
+            with suppress(RuntimeError):  # the stream has just failed, and its reader is about to find out
+                self._link.feed.push(frame)
+
+    def expect(self, expectation: Expectation) -> None:
+        self._expectation = expectation
+        if self._link and not self._link.feed.steer(expectation) and not self._transcript.partial:
+            self._link.end(None)
+
+    async def hear(self, turn: Audio) -> Heard:
+        self._turn_start = min(self._turn_start, self._now - len(turn) / RATE)
+        self._wordless_s += self._now - max(self._turn_start, self._asked_until)
+        self._asked_until = self._now
+        self._asking += 1
+        try:
+            if self._transcript.partial or self._final_until < self._now - PAUSE_S:
+                await self._settle()
+        finally:
+            self._asking -= 1
+        self._told = self._heard()
+        return self._told
+
+    def end_turn(self) -> None:
+        self._transcript.end_turn()
+        self._told, self._turn_start = Heard(""), math.inf
+        self._final_until = max(self._final_until, self._asked_until if self._link else 0.0)
+
+    async def aclose(self) -> None:
+        self._keeper.cancel()
+        await asyncio.wait([self._keeper])
+
+    def _heard(self) -> Heard:
+        return self._transcript.heard(doubtful=self._broke_at >= self._turn_start)
+
+    async def _settle(self) -> None:
+        stalled_before = False
+        while True:
+            link = await self._linked()
+            drained = await self._ask(link)
+            if link.ended.done():
+                continue
+            silent = self._wordless_s > 0 and not link.answered.is_set()
+            if drained and not (silent and (stalled_before or link.feed.stalled(self._wordless_s))):
+                return
+            if stalled_before:
+                raise SpeechFailed(f"{self._name} has stopped answering.")
+            stalled_before = True
+            link.end(Fault("it stopped answering"))
+
+    async def _linked(self) -> Link:
+        while not self._link or self._link.ended.done():
+            if self._down:
+                raise SpeechFailed(f"{self._name} has failed ({self._down.cause}).")
+            self._relinked.clear()
+            await self._relinked.wait()
+        return self._link
+
+    async def _ask(self, link: Link) -> bool:
+        """Force a final and wait for it, or for the link's end. False if the audio could not even be sent."""
+        drained = False
+
+        async def ask() -> None:
+            nonlocal drained
+            await link.feed.drain()
+            drained = True
+            deadline.reschedule(self._clock() + link.patience_s(self._clock()))
+            link.overtaken, link.forced, link.volunteered = link.forced, self._asked_until, False
+            await link.feed.force()
+
+        link.answered.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ONCE.timeout) as deadline:
+                asking = asyncio.create_task(ask())
+                try:
+                    await link.answered.wait()
+                finally:
+                    asking.cancel()
+        return drained
+
+    async def _keep_linked(self) -> None:
+        failures = 0
+        while True:
+            began, final_until = self._clock(), self._final_until
+            fault = await self._run_link()
+            if fault is None:
+                continue
+            if self._clock() - began > SOUND_S or self._final_until > final_until:
+                failures = 0
+            self._broke_at = self._now
+            log.warning("The connection to %s broke (%s).", self._name, fault.cause)
+            pause_s = RETRIES_S[-1 if fault.lasting else min(failures, len(RETRIES_S) - 1)]
+            failures += 1
+            self._down = fault if fault.lasting or failures >= DOWN_AFTER else None
+            self._relinked.set()
+            await asyncio.sleep(pause_s)
+
+    async def _run_link(self) -> Fault | None:
+        try:
+            feed = self._connect(self._expectation)
+        except Exception as error:
+            return fault_of(error)
+        partial = self._transcript.partial
+        began = partial.start if partial and partial.start is not None else math.inf
+        start = max(self._final_until, min(self._turn_start, began - PAUSE_S, self._now - LOOK_BACK_S))
+        replay = [(at, frame) for at, frame in self._frames if at >= start - 1e-6]
+        origin = replay[0][0] if replay else self._now
+        for _, frame in replay:
+            feed.push(frame)
+        self._transcript.restart()
+        link = self._link = Link(feed, origin, self._now - origin, self._clock())
+        self._down = None
+        self._relinked.set()
+        reader = asyncio.create_task(self._read(link))
+        try:
+            return await link.ended
+        finally:
+            self._link = None
+            reader.cancel()
+            await feed.stream.aclose()
+
+    async def _read(self, link: Link) -> None:
+        try:
+            async for event in link.feed.stream:
+                self._take(link, event)
+        except Exception as error:
+            link.end(fault_of(error))
+        else:
+            link.end(Fault("it closed"))
+
+    def _take(self, link: Link, event: stt.SpeechEvent) -> None:
+        if event.type in TRANSCRIPTS and event.alternatives:
+            piece = piece_of(event.alternatives[0], link.origin)
+            final = event.type == stt.SpeechEventType.FINAL_TRANSCRIPT
+            self._transcript.take(piece, final=final)
+            link.volunteered = False
+            if piece.text:
+                self._wordless_s = 0.0
+            if final:
+                link.final_end = piece.end
+                self._final_until = max(self._final_until, piece.end or self._asked_until)
+            if not self._asking and (heard := self._heard()) != self._told:
+                self._told = heard
+                self._on_words(heard)
+        if event.type == link.feed.answer:
+            self._take_answer(link)
+
+    def _take_answer(self, link: Link) -> None:
+        overtaken, link.overtaken = link.overtaken, None
+        if link.forced is None:
+            link.volunteered = True
+        elif overtaken is None or (link.final_end or 0.0) > overtaken + 0.05:
+            self._final_until = max(self._final_until, link.forced)
+            link.forced = None
+            link.answered.set()
+
+
+class BatchListener:
+    """For a recogniser that does not stream: it is sent the whole turn at each pause."""
+
+    def __init__(self, plugin: stt.STT, context: Context, on_words: Callable[[Heard], None]) -> None:
+        self._plugin, self._context = plugin, context
+
+    def push(self, frame: Audio) -> None:
+        pass
+
+    def expect(self, expectation: Expectation) -> None:
+        pass
+
+    async def hear(self, turn: Audio) -> Heard:
+        for _ in range(2):
+            try:
+                request = self._plugin.recognize(frame_of(turn), conn_options=ONCE)
+                async with asyncio.timeout(ONCE.timeout + len(turn) / RATE / 4):
+                    event = await asyncio.create_task(request, context=self._context.copy())
+            except Exception as error:
+                fault = fault_of(error)
+                continue
+            if not event.alternatives:
+                return Heard("")
+            best, *others = map(piece_of, event.alternatives)
+            return Heard(best.text, confidence=best.confidence, alternatives=tuple(o.text for o in others))
+        raise SpeechFailed(f"{self._plugin.label} has failed ({fault.cause}).")
+
+    def end_turn(self) -> None:
+        pass
+
+    async def aclose(self) -> None:
+        pass

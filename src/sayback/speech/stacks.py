@@ -1,0 +1,97 @@
+"""Puts a stack together from the settings. Nothing goes to a vendor unless they, or the agent, name it."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from sayback.agent import Agent
+from sayback.errors import SaybackError
+from sayback.speech.interfaces import Stack, Voice
+from sayback.speech.settings import STACKS, VENDORS, StackSettings
+
+if TYPE_CHECKING:
+    from livekit.agents.llm import LLM
+    from livekit.agents.stt import STT
+    from livekit.agents.tts import TTS
+
+    from sayback.speech.failover import Listeners
+
+__all__ = ["StackSettings", "open_llm", "open_stack"]
+
+
+@asynccontextmanager
+async def open_llm(agent: Agent, settings: StackSettings) -> AsyncIterator["LLM | None"]:
+    llm = settings.llm or agent.llm or STACKS[settings.stack].llm
+    if llm == "none":
+        yield None
+    elif not isinstance(llm, str):
+        yield llm
+    else:
+        from sayback.speech.remote.chat import open_chat
+
+        async with open_chat(llm, settings) as opened:
+            yield opened
+
+
+@asynccontextmanager
+async def open_stack(agent: Agent, settings: StackSettings) -> AsyncIterator[Stack]:
+    """A part set alone wins over the agent's own plugin, and that over the stack's."""
+    stt = settings.stt or agent.stt or STACKS[settings.stack].stt
+    tts = settings.tts or agent.tts or STACKS[settings.stack].tts
+    for part in (stt, tts):
+        if isinstance(part, str) and part in VENDORS:
+            _require(part, settings)
+
+    from sayback.speech.local import local_vad
+
+    async with AsyncExitStack() as opened:
+        llm, listener, voice, vad = await _together(
+            opened.enter_async_context(open_llm(agent, settings)),
+            _listeners(stt, settings, opened),
+            _voice(tts, settings, opened),
+            asyncio.to_thread(local_vad),
+        )
+        yield Stack(vad.detector, listener, voice, llm)
+
+
+def _require(name: str, settings: StackSettings) -> None:
+    vendor = VENDORS[name]
+    settings.key(vendor.key)
+    if not find_spec(f"livekit.plugins.{vendor.plugin}"):
+        raise SaybackError(f"{vendor.name} needs its plugin. Run: pip install 'sayback[{vendor.extra}]'")
+
+
+async def _together(*starts: Coroutine[Any, Any, Any]) -> list[Any]:
+    """Let every start finish, so that all that opened gets closed, and report the first fault."""
+    results = await asyncio.gather(*starts, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
+
+
+async def _listeners(stt: "str | STT", settings: StackSettings, opened: AsyncExitStack) -> "Listeners":
+    if stt == "local":
+        from sayback.speech.local import local_recogniser
+
+        return (await asyncio.to_thread(local_recogniser)).listener
+    from sayback.speech.remote.opening import open_listeners
+
+    return await opened.enter_async_context(open_listeners(stt, settings))
+
+
+async def _voice(tts: "str | TTS", settings: StackSettings, opened: AsyncExitStack) -> Voice:
+    if tts == "local":
+        from sayback.speech.local import PiperVoice, local_voice
+
+        if not settings.tts_voice:
+            return await asyncio.to_thread(local_voice)
+        if not re.fullmatch(r"[a-z]+_[A-Z]+-\w+-\w+", settings.tts_voice):
+            raise SaybackError("SAYBACK_TTS_VOICE must name a Piper voice, such as en_US-ljspeech-medium.")
+        return await asyncio.to_thread(PiperVoice, settings.tts_voice)
+    from sayback.speech.remote.opening import open_voice
+
+    return await opened.enter_async_context(open_voice(tts, settings))

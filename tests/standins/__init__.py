@@ -1,0 +1,1 @@
+"""Strict loopback servers that speak the vendors' documented protocols."""
