@@ -12,11 +12,10 @@ from sayback.call.actions_upkeep import Ran, background, perform
 from sayback.context import CallInfo
 from sayback.events import Amended, Cancelled, Event, ToolRan
 from sayback.fields.base import Field
-from sayback.store import Missing, Store, StoreDown, jobs, outbox
+from sayback.store import Missing, Store, StoreDown, jobs
 from sayback.store.database import plain
 from sayback.store.duplicates import ROLES
-from sayback.store.schema import JobStatus, Lane
-from sayback.store.schema import outbox as queued
+from sayback.store.schema import JobStatus
 from sayback.tools import Tool
 
 __all__ = ["Actions", "Outcome", "Status", "background"]
@@ -172,28 +171,22 @@ class Actions:
     ) -> Outcome:
         """The change is stored. Whatever goes wrong from here, the upkeep of some process finishes it."""
         store, loop = self._store, asyncio.get_running_loop()
-        this = queued.c.action_id == job.id, queued.c.version == job.version
-
-        async def deliver() -> bool:
-            works = await store.read(outbox.due, Lane.WEBHOOK, *this)
-            return bool(store.courier and works and await store.courier.deliver(works[0]))
-
         deadline = loop.time() + ACCEPT_S
-        delivery = store.spawn(deliver()) if job.delivery else None
-        ran = None
+        delivery = store.spawn(store.courier.deliver(job.id, job.version)) if store.courier else None
         try:
-            for work in await store.read(outbox.due, Lane.TOOL, *this):
-                ran = await perform(store, tool, work, arguments, self._info)
+            ran = await perform(store, tool, job.id, job.version, arguments, self._info)
         except StoreDown as error:
             logger.error("%s", error, extra={"call": self._info.id})
-        ran = ran or Ran()
-        self._emit(event(ran))
-        if ran.error:
+            ran = None
+        happened = event(ran or Ran())
+        if ran or not isinstance(happened, ToolRan):
+            self._emit(happened)
+        if ran and ran.error:
             return Outcome(Status.FAILED, job.reference)
         if delivery:
             await asyncio.wait([delivery], timeout=max(0, deadline - loop.time()))
         accepted = delivery and delivery.done() and not delivery.exception() and delivery.result()
-        return Outcome(Status.ACCEPTED if accepted else Status.RECORDED, job.reference, ran.result)
+        return Outcome(Status.ACCEPTED if accepted else Status.RECORDED, job.reference, ran and ran.result)
 
 
 def _marks(tool: Tool) -> dict[str, str]:

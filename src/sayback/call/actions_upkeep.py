@@ -5,6 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -33,14 +34,23 @@ class Ran:
 
 
 async def perform(
-    store: Store, tool: Tool, work: outbox.Work, arguments: Mapping[str, Any] | None, info: CallInfo
+    store: Store,
+    tool: Tool,
+    key: str,
+    version: int,
+    arguments: Mapping[str, Any] | None = None,
+    info: CallInfo | None = None,
 ) -> Ran | None:
     """Run the function for a change, with the stored arguments if none are given. None if another has it."""
-    if not await store.write(outbox.claim, work, tool.timeout_s + GRACE_S):
+    work = await store.write(outbox.claim, Lane.TOOL, key, version, tool.timeout_s + GRACE_S)
+    if work is None:
         return None
     loop = asyncio.get_running_loop()
     began, result, error = loop.time(), None, None
-    info = replace(info, idempotency_key=work.action_id, reference=work.reference, sample=work.sample)
+    info = info or CallInfo(
+        work.call_id, Caller(work.caller_number, work.identity), store.memories(work.identity)
+    )
+    info = replace(info, idempotency_key=key, reference=work.reference, sample=work.sample)
     function = {"created": tool.function, "amended": tool.on_amend, "cancelled": tool.on_cancel}[work.kind]
     try:
         if function:
@@ -83,7 +93,7 @@ class _Upkeep:
         store = self._store
         ours = actions.c.agent == self._agent.name, actions.c.tool.in_(self._agent.tools)
         for work in await store.read(outbox.due, Lane.TOOL, *ours):
-            self._start(work, self._recover)
+            self._start(work, partial(perform, store, self._agent.tools[work.tool]))
         if store.courier:
             for work in await store.read(outbox.due, Lane.WEBHOOK):
                 self._start(work, store.courier.deliver)
@@ -98,17 +108,13 @@ class _Upkeep:
         if days := self._store.settings.keep_days:
             await self._store.delete_older(days)
 
-    def _start(self, work: outbox.Work, do: Callable[[outbox.Work], Coroutine[Any, Any, object]]) -> None:
+    def _start(self, work: outbox.Work, do: Callable[[str, int], Coroutine[Any, Any, object]]) -> None:
         lane = work.action_id, work.lane
         if lane not in self._busy:
             self._busy.add(lane)
-            self._store.spawn(do(work)).add_done_callback(lambda _: self._busy.discard(lane))
-
-    async def _recover(self, work: outbox.Work) -> None:
-        info = CallInfo(
-            work.call_id, Caller(work.caller_number, work.identity), self._store.memories(work.identity)
-        )
-        await perform(self._store, self._agent.tools[work.tool], work, None, info)
+            self._store.spawn(do(work.action_id, work.version)).add_done_callback(
+                lambda _: self._busy.discard(lane)
+            )
 
 
 async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
@@ -121,6 +127,8 @@ async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
             if not down:
                 logger.error("%s", error)
             down = True
+        except Exception:
+            logger.exception("Upkeep failed, and will be tried again.")
         await asyncio.sleep(seconds)
 
 

@@ -17,6 +17,8 @@ Job = Row[Any]
 
 ACTIVE = (JobStatus.OPEN, JobStatus.ASSIGNED)
 MAX_GUESSES = 10
+HEAD_START_S = 2.0
+"""How long a caller's change is left for their own call to carry out, so that they hear how it went."""
 HANDLED = ("created", "amended", "cancelled")
 """The changes that run the tool or one of its handlers."""
 
@@ -155,8 +157,9 @@ def _record(
     this = {"action_id": job.id, "version": job.version}
     change = {"at": now, "kind": kind, "author": author, "status": job.status, "arguments": arguments}
     connection.execute(insert(changes), this | change | {"changed": changed or {}})
+    due_at = now + HEAD_START_S if author == "caller" else 0
     for lane in lanes:
-        queued = {"lane": lane, "progress": Progress.PENDING, "attempts": 0, "due_at": 0}
+        queued = {"lane": lane, "progress": Progress.PENDING, "attempts": 0, "due_at": due_at}
         connection.execute(insert(outbox), this | queued)
     return job
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -22,13 +23,23 @@ FLUSH_S = 3.0
 HEARTBEAT_S = 5.0
 DROPPED_AFTER_S = 4 * HEARTBEAT_S
 
+Observer = Callable[[str, Event], None]
+
 
 class CallLog:
     def __init__(
-        self, database: Database, call_id: str, *, agent: str, transport: str, caller: Caller, sample: bool
+        self,
+        database: Database,
+        call_id: str,
+        observe: Observer | None,
+        *,
+        agent: str,
+        transport: str,
+        caller: Caller,
+        sample: bool,
     ) -> None:
         self.agent = agent
-        self._database, self._id = database, call_id
+        self._database, self._id, self._observe = database, call_id, observe
         self._opening = {
             "id": call_id,
             "agent": agent,
@@ -50,6 +61,8 @@ class CallLog:
         self._unwritten.append(event)
         self._summary.add(event, time.time())
         self._news.set()
+        if self._observe:
+            self._observe(self._id, event)
 
     async def flush(self) -> bool:
         """True once all so far is stored. After False the store still keeps trying."""

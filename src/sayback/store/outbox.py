@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, Row, exists, select, update
+from sqlalchemy import Connection, Row, exists, func, select, update
 
 from sayback.store.schema import Lane, Progress, actions, changes, outbox
 
@@ -43,10 +43,26 @@ def due(connection: Connection, lane: Lane, *conditions: Any) -> list[Work]:
     return list(connection.execute(ready))
 
 
-def claim(connection: Connection, work: Work, seconds: float) -> bool:
-    unclaimed = _row(work).where(outbox.c.attempts == work.attempts, outbox.c.due_at == work.due_at)
+def backlog(connection: Connection) -> dict[str, int]:
+    """How many deliveries are pending, and how many have failed."""
+    owed = outbox.c.progress.in_([Progress.PENDING, Progress.FAILED]), outbox.c.lane == Lane.WEBHOOK
+    counts = select(outbox.c.progress, func.count()).where(*owed).group_by(outbox.c.progress)
+    return dict(connection.execute(counts).tuples().all())
+
+
+def claim(connection: Connection, lane: Lane, key: str, version: int, seconds: float) -> Work | None:
+    """None if it is not this change's turn, or another process has it."""
+    this = outbox.c.action_id == key, outbox.c.lane == lane, outbox.c.version == version
+    free = (outbox.c.attempts == 0) | (outbox.c.due_at <= time.time())
+    work = connection.execute(_NEXT.where(*this, free)).first()
+    if work is None:
+        return None
     taken = {"attempts": work.attempts + 1, "due_at": time.time() + seconds}
-    return bool(connection.execute(unclaimed, taken).rowcount)
+    return (
+        work
+        if connection.execute(_row(work).where(outbox.c.attempts == work.attempts), taken).rowcount
+        else None
+    )
 
 
 def ran(connection: Connection, work: Work, result: Any, error: str | None) -> None:

@@ -14,13 +14,24 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     Table,
-    Text,
+    TypeDecorator,
+    UnicodeText,
 )
 
 REVISION = "0001"
 """The migration that these tables match."""
 
 metadata = MetaData()
+
+
+class Text(TypeDecorator[str]):
+    """Text without what a database would refuse: NUL, and halves of surrogate pairs."""
+
+    impl = UnicodeText
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: object) -> str | None:
+        return value and value.encode(errors="replace").decode().replace("\0", "?")
 
 
 class CallStatus(StrEnum):

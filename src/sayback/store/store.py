@@ -10,7 +10,7 @@ from sayback.context import Caller, Memories
 from sayback.settings import CallSettings, data_folder
 from sayback.store import deletion, jobs
 from sayback.store.database import Database, StoreDown, plain
-from sayback.store.log import CallLog
+from sayback.store.log import CallLog, Observer
 from sayback.store.memories import CallMemories, StoredMemories
 from sayback.store.schema import JobStatus
 from sayback.store.settings import StoreSettings
@@ -30,6 +30,8 @@ class Store:
         self.courier = Courier(database, str(url), settings.signing_key) if url else None
         self.logs: dict[str, CallLog] = {}
         """The calls that this process has not finished writing."""
+        self.observe: Observer | None = None
+        """Given the id and each event of every call that is not a sample."""
         self._tasks: set[asyncio.Task[Any]] = set()
 
     @classmethod
@@ -58,7 +60,10 @@ class Store:
         await self.database.aclose()
 
     def begin(self, call_id: str, *, agent: str, transport: str, caller: Caller, sample: bool) -> CallLog:
-        log = CallLog(self.database, call_id, agent=agent, transport=transport, caller=caller, sample=sample)
+        observe = None if sample else self.observe
+        log = CallLog(
+            self.database, call_id, observe, agent=agent, transport=transport, caller=caller, sample=sample
+        )
         self.logs[call_id] = log
         self.spawn(log.keep()).add_done_callback(lambda _: self.logs.pop(call_id, None))
         return log
@@ -76,7 +81,10 @@ class Store:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            logger.error("%s", error, exc_info=None if isinstance(error, StoreDown) else error)
+            if isinstance(error, StoreDown):
+                logger.error("%s", error)
+            else:
+                logger.error("Work on the store failed.", exc_info=error)
 
     async def edit(self, key: str, version: int, values: Mapping[str, Any]) -> jobs.Job:
         """A dispatcher's correction. Raises Conflict unless `version` is still the job's."""

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from sayback.store import outbox
 from sayback.store.database import Database
+from sayback.store.schema import Lane
 
 logger = logging.getLogger(__name__)
 
@@ -24,9 +25,10 @@ class Courier:
         self._database, self._url, self._signer = database, url, Webhook(key)
         self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(TIMEOUT_S))
 
-    async def deliver(self, work: outbox.Work) -> bool:
+    async def deliver(self, key: str, version: int) -> bool:
         """Make one attempt, unless another process is making it. True if the receiver took it."""
-        if not await self._database.write(outbox.claim, work, TIMEOUT_S + 2):
+        work = await self._database.write(outbox.claim, Lane.WEBHOOK, key, version, TIMEOUT_S + 2)
+        if work is None:
             return False
         error = await self._post(work)
         if error is None:
