@@ -5,13 +5,27 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Table, false, select, tuple_, union
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    exists,
+    false,
+    select,
+    true,
+    tuple_,
+    union,
+    union_all,
+)
 
 from sayback.store.jobs import Missing
 from sayback.store.schema import CallStatus, JobStatus, actions, calls, searchable
 from sayback.store.views import View, call_views, job_views
 
 Condition = ColumnElement[bool]
+
+RARE = 1000
 
 
 class Show(StrEnum):
@@ -43,13 +57,10 @@ class Search:
     show: Show = Show.ALL
     days: float | None = None
 
-    def conditions(self) -> list[Condition]:
+    def conditions(self, connection: Connection) -> list[Condition]:
         found: list[Condition] = []
         if self.q.strip():
-            own = select(calls.c.id).where(_mentions(calls, self.q)).correlate(None)
-            found.append(
-                calls.c.id.in_(union(own, select(actions.c.call_id).where(_mentions(actions, self.q))))
-            )
+            found.append(_either(connection, _mentions(calls, self.q), _mentions(actions, self.q)))
         if self.days:
             found.append(calls.c.started_at >= time.time() - self.days * 86_400)
         if self.show is Show.ATTENTION:
@@ -57,12 +68,18 @@ class Search:
         elif self.show is Show.LIVE:
             found.append(_LIVE)
         elif self.show is not Show.ALL:
-            found.append(
-                calls.c.id.in_(
-                    select(actions.c.call_id).where(actions.c.status == self.show, ~actions.c.sample)
-                )
-            )
+            found.append(_either(connection, false(), (actions.c.status == self.show) & ~actions.c.sample))
         return found
+
+
+def _either(connection: Connection, of_call: Condition, of_job: Condition) -> Condition:
+    """Rare matches are listed once. Common ones are tested row by row, since a page of them soon fills."""
+    matches = union_all(select(calls.c.id).where(of_call), select(actions.c.call_id).where(of_job))
+    ids = connection.scalars(matches.limit(RARE)).all()
+    if len(ids) < RARE:
+        return calls.c.id.in_(ids)
+    # "IS TRUE" keeps SQLite on the job's call_id index, rather than that of its status.
+    return of_call | exists().where(actions.c.call_id == calls.c.id, of_job.is_(true()))
 
 
 def _mentions(table: Table, text: str) -> Condition:
@@ -72,7 +89,7 @@ def _mentions(table: Table, text: str) -> Condition:
 
 def board(connection: Connection, search: Search, limit: int) -> View:
     """Up to `limit` calls in each group. Danger that nobody has seen to comes first of all."""
-    wanted = search.conditions()
+    wanted = search.conditions(connection)
     danger = calls.c.urgent & calls.c.attention.is_not(None)
 
     def group(*conditions: Condition, first: tuple[Any, ...] = ()) -> View:
@@ -89,7 +106,7 @@ def board(connection: Connection, search: Search, limit: int) -> View:
 
 
 def find_calls(connection: Connection, search: Search, limit: int, before: str | None = None) -> list[View]:
-    query = select(calls).where(*search.conditions())
+    query = select(calls).where(*search.conditions(connection))
     return call_views(connection, _page(connection, query, calls, "started_at", limit, before))
 
 
@@ -115,7 +132,9 @@ def _page(
 
 
 def call_ids(connection: Connection, search: Search) -> list[str]:
-    return list(connection.scalars(select(calls.c.id).where(*search.conditions()).order_by(*_NEWEST)))
+    return list(
+        connection.scalars(select(calls.c.id).where(*search.conditions(connection)).order_by(*_NEWEST))
+    )
 
 
 def these_calls(connection: Connection, ids: list[str]) -> list[View]:

@@ -31,7 +31,11 @@ function correct(job, fields) {
   async function catchUp() {
     const latest = await (await request(`/api/actions/${job.id}`)).json();
     const theirs = inputs.filter((input) => input.defaultValue !== plain(latest.arguments[input.name]));
-    for (const input of theirs) input.defaultValue = plain(latest.arguments[input.name]);
+    const mine = edited();
+    for (const input of theirs) {
+      input.defaultValue = plain(latest.arguments[input.name]);
+      if (!mine.includes(input)) input.value = input.defaultValue;
+    }
     const news = theirs.map((input) => `${label(input.name)} is now “${input.defaultValue}”.`);
     if (latest.status !== seen.status) news.push(`It is now ${latest.status}.`);
     seen = latest;

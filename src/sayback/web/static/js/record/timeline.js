@@ -77,7 +77,7 @@ function delayLane(timings) {
       Object.keys(STAGES).map((stage) => h("i", { "data-stage": stage, "--level": (timing.stages_ms[stage] ?? 0) / longest })),
     ),
   );
-  return timings.length > 0 && lane("Reply delay, ms", "delays", bars);
+  return timings.length > 0 && lane("Delay, ms", "delays", bars);
 }
 
 function axis(seconds) {
