@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Self, cast
+from typing import ClassVar, Self, cast, overload
 
 from sayback.fields.letters import Character
 
@@ -95,7 +95,7 @@ class Field(str):
         return {}
 
     def with_part(self, name: str, value: str) -> Self:
-        """The value with one part replaced or added."""
+        """The value with one part replaced or added, or removed when `value` is empty."""
         raise KeyError(name)
 
     def say_part(self, name: str, *, careful: bool = False) -> str:
@@ -104,3 +104,17 @@ class Field(str):
     def typed(self) -> object:
         """What the tool receives."""
         return self
+
+
+class Part:
+    """An attribute that gives the part of the same name, or None if the caller did not give it."""
+
+    def __set_name__(self, owner: type[Field], name: str) -> None:
+        self._name = name.replace("_", " ")
+
+    @overload
+    def __get__(self, value: None, owner: type[Field]) -> Self: ...
+    @overload
+    def __get__(self, value: Field, owner: type[Field]) -> str | None: ...
+    def __get__(self, value: Field | None, owner: type[Field]) -> Self | str | None:
+        return self if value is None else value.parts().get(self._name)

@@ -1,6 +1,5 @@
 """Values given a character at a time."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +26,8 @@ class Mention:
     """Where the caller named this kind beside it, as in "my plate is"."""
     is_alone: bool
     """Its clause holds nothing else."""
+    is_last: bool
+    """Its clause ends with it."""
     is_cut: bool
     """It is a part of a longer run."""
     before: str
@@ -63,13 +64,15 @@ class Code(Field):
         if value.spelling() != spelling:
             kept = characters[-len(value.spelling()) :] if spelling.endswith(value.spelling()) else ()
             characters = kept or tuple(map(Character, value.spelling()))
+        is_torn = any(
+            0 < start - other.span[1] < 12 or 0 < other.span[0] - end < 12 for other in cls._scraps(text)
+        )
         is_open = trails_off(text) and not cls._is_full(value.spelling())
         return Reading(
             value,
             without(text, [(start, end), *([best.cue] if best.cue else [])]),
             complete=value._is_complete() and not is_open,
-            certainty=math.prod(c.certainty for c in characters[:2] + characters[2:][-1:])
-            * value._certainty(),
+            certainty=min(c.certainty for c in characters) * value._certainty() * (0.6 if is_torn else 1.0),
             characters=characters,
         )
 
@@ -108,11 +111,26 @@ class Code(Field):
             return self.from_spelling(old + new)
         if len(new) >= len(old) - 1 and self._is_complete():
             return None
-        start = corrected_from([Character(c) for c in old], new, self._fit, is_repair=True)
+        edges = self._group_edges()
+        grouped = [Character(c, opens_group=index in edges) for index, c in enumerate(old)]
+        start = corrected_from(grouped, new, self._fit, is_repair=True)
+        end = start + len(new)
         agreeing = sum(a == b for a, b in zip(old[start:], new, strict=False))
-        if self._is_complete() and (2 * agreeing < len(new) or start + len(new) > len(old)):
+        if self._is_complete() and (
+            2 * agreeing < len(new) or not (end == len(old) or {start, end} <= edges)
+        ):
             return None
-        return self.from_spelling(old[:start] + new + old[start + len(new) :])
+        return self.from_spelling(old[:start] + new + old[end:])
+
+    def _group_edges(self) -> set[int]:
+        """Where the groups in which people say it begin and end."""
+        groups = re.finditer(r"\D+|\d{3}(?=\d\d)|\d+", self.spelling())
+        return {edge for group in groups for edge in group.span()}
+
+    @classmethod
+    def _scraps(cls, text: str) -> list[Run]:
+        """Runs too short to be a value. One close to the value suggests that a misheard word tore it."""
+        return [run for run in read_runs(text, cls.alphabet) if len(run.characters) < 4]
 
     @classmethod
     def _mentions(cls, text: str) -> Iterator[Mention]:
@@ -146,8 +164,9 @@ class Code(Field):
             cue = opening + named[0].start(), start
         elif closing := re.match(rf",? (?:is|that's) (?:my|the|our) {names}", after):
             cue = end, end + closing.end()
-        clause = re.split(r"[,.;?!]", before)[-1] + " " + re.split(r"[,.;?!]|\b(?:and|but)\b", after)[0]
-        return Mention(run, cue, cls._only_carriers(clause), is_cut, before)
+        is_last = cls._only_carriers(re.split(r"[,.;?!]|\b(?:and|but)\b", after)[0])
+        is_alone = is_last and cls._only_carriers(re.split(r"[,.;?!]|\band\b", before)[-1])
+        return Mention(run, cue, is_alone, is_last, is_cut, before)
 
     @classmethod
     def _only_carriers(cls, text: str) -> bool:
@@ -159,12 +178,12 @@ class Code(Field):
         size = len(mention.run.characters)
         if not asked:
             return mention.cue is not None and size >= (cls.length or 3)
-        return size > 2 or mention.cue is not None or (mention.is_alone and not cls._is_pronoun(mention))
+        return size > 2 or mention.cue is not None or (mention.is_last and not cls._is_pronoun(mention))
 
     @staticmethod
     def _is_pronoun(mention: Mention) -> bool:
         return mention.run.text == "1" and bool(
-            re.search(r"\b(?:the|this|that|no|last|first|have|got) $", mention.before)
+            re.search(r"\b(?:the|this|that|no|last|first|have|got|which|other|same|new) $", mention.before)
         )
 
     @classmethod

@@ -55,7 +55,7 @@ class _Edit:
             (rf"{_POSITION}.*?{_NOT}.*?(?:,|\bbut\b|\bit's\b|\bit is\b)(?P<new>.+)", self._position),
             (rf"{_POSITION}.*?{_IS}(?! not\b)(?P<new>.+?)(?:{_NOT}|$)", self._position),
             (rf"(?P<new>.+?)(?:{_IS}|\bfor\b) the {_POSITION}", self._position),
-            (rf"{_POSITION}(?<!second)(?!.*{_IS})(?P<new>.+?)(?:{_NOT}|$)", self._position),
+            (rf"{_POSITION}(?(unit)|(?(count)|$))(?!.*{_IS})(?P<new>.+?)(?:{_NOT}|$)", self._position),
             (
                 rf"\b(?P<edge>end|start|begin)(?:s|ing|ed)? (?:in|with|is)\b(?P<new>.+?)(?:{_NOT}(?P<old>.+)|$)",
                 self._edge,

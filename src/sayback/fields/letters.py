@@ -25,6 +25,7 @@ SPELLING_WORDS = {word.lower(): letter for letter, word in ANCHORS.items()} | _b
 """The NATO alphabet, with its usual mistranscriptions."""
 SPELLING_PAIRS = {
     ("x", "ray"): "X",
+    ("x", "rays"): "X",
     ("ex", "ray"): "X",
     ("fox", "trot"): "F",
     ("key", "low"): "K",
@@ -33,11 +34,11 @@ SPELLING_PAIRS = {
 }
 LETTER_NAMES = _by_word("""
     A ay; B bee; C cee; D dee; E ee; F ef eff; G gee jee; H aitch haitch; J jay; K kay; L el ell elle;
-    M em; N en; P pee pea; Q cue queue kew; R ar; S ess es; T tee; U yew ewe; V vee; X ex; Y wye; Z zee zed
+    M em; N en; P pee pea; Q cue queue kew; R ar; S ess es; T tee; U yew ewe; V vee; X ex; Y wye; Z zee zed zedd
 """)
 HOMOPHONES = _by_word("""
     A a; B be; C see sea; I i eye aye; R are; T tea; U you; Y why; 0 oh owe; 1 won; 2 to too; 3 tree free;
-    4 for fore; 6 sex sicks; 8 ate
+    4 for fore; 6 sex sicks; 8 ate eat
 """) | _by_word("""
     A adam apple able; B boy baker; C charles; D david dog; E edward easy; F frank fox; G george; H henry;
     I ida; J john; K king; L lincoln; M mary; N nora nancy; O ocean; P paul peter; Q queen; R robert roger;

@@ -10,8 +10,8 @@ from sayback.fields.code import Digits, Mention
 from sayback.fields.letters import Character
 from sayback.fields.numbers import say_digits
 from sayback.fields.saying import say_characters
-from sayback.fields.spoken import Run, read_runs
-from sayback.fields.words import plain
+from sayback.fields.spoken import Run, read_runs, spelled
+from sayback.fields.words import plain, without
 
 _PLUS = re.compile(r"(?:\+|\bplus|\bcountry code(?: is)?)[ ,(]*$")
 _OTHER_NUMBER = re.compile(
@@ -63,7 +63,16 @@ class Phone(Digits):
         # "Eight hundred five five five" may begin with 800 or with 805: the whole number tells which.
         texts = dict.fromkeys([re.sub(r"(?i)(?<=hundred) (?!and)", ", ", text), text])
         readings = filter(None, map(partial(super().parse, asked=asked), texts))
-        return max(readings, key=lambda reading: cls.prior(reading.value), default=None)
+        best = max(readings, key=lambda reading: cls.prior(reading.value), default=None)
+        if best and not best.value.enough and "area code" in text.lower():
+            runs = sorted(read_runs(plain(text), cls.alphabet), key=lambda run: len(run.characters))
+            if [len(run.characters) for run in runs] == [3, 7]:
+                characters, rest = (
+                    runs[0].characters + runs[1].characters,
+                    without(plain(text), (r.span for r in runs)),
+                )
+                return Reading(cls.from_spelling(spelled(characters)), rest, characters=characters)
+        return best
 
     def spelling(self) -> str:
         if not self.startswith("+") or not self.enough:
@@ -102,12 +111,10 @@ class Phone(Digits):
         runs = read_runs(re.split(r"(?i)\bnot\b", text)[0], self.alphabet)
         if len(runs) == 1 and len(code := runs[0].text) == 3:
             is_named = "area code" in text.lower()
-            if self._lacks_area_code() and (is_named or self._only_carriers(text[: runs[0].span[0]])):
-                if is_named or not (edited := self._edited(text)):
-                    return self.from_spelling(code + self)
-                return edited
-            if is_named and self.startswith("+1"):
+            if is_named and (self._lacks_area_code() or self.startswith("+1")):
                 return self.from_spelling(code + self[-7:])
+            if self._lacks_area_code() and self._only_carriers(without(text, [runs[0].span])):
+                return self._edited(text) or self.from_spelling(code + self)
         return super().edit(text)
 
     def _lacks_area_code(self) -> bool:

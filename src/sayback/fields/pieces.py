@@ -37,7 +37,7 @@ class Piece:
 _PHRASES = {
     Role.FILLER: """and, then, dash, hyphen, space, slash, comma, like, followed by, the letter, letter, letters,
         the letters, the number, the numbers, number, numbers, capital, uppercase, lowercase, okay, ok, so, yeah,
-        well, let me see, let's see, hold on, hang on, one second, one sec, you know, area code, then a, then an,
+        well, let me see, let's see, hold on, hang on, one second, one sec, you know, then a, then an,
         and a, and an, the rest is, the number is, i think""",
     Role.REPAIR: """sorry, i'm sorry, no, nope, i mean, i meant, wait, actually, rather, or rather, make that,
         make it, correction, oops, excuse me, my bad, my mistake, pardon, should be, that should be, that's wrong,
@@ -66,7 +66,35 @@ _COUNTED = vocabulary("""
 @lru_cache(maxsize=16)
 def read_pieces(text: str) -> tuple[Piece, ...]:
     shouted = text.isupper() and not re.search("[0-9]", text)
-    return tuple(_pieces(split(text), shouted))
+    words = split(text)
+    pieces = list(_pieces(words, shouted))
+    for index in range(1, len(pieces) - 1):
+        pieces[index] = _between(*pieces[index - 1 : index + 2], words=words)
+    return tuple(pieces)
+
+
+def _between(before: Piece, piece: Piece, after: Piece, *, words: Sequence[Word]) -> Piece:
+    """A word that means a letter only between others: "and" for N, or a spelling word of the caller's own."""
+    word = words[piece.first]
+    if piece.role is Role.FIRM or piece.end > piece.first + 1 or not (before.characters and after.characters):
+        return piece
+    if word.text == "and":
+        is_bare = all(
+            len(words[side.first].text) == 1 and not words[side.end - 1].text[1:] for side in (before, after)
+        )
+        is_n = is_bare and words[after.first].text.isalpha() and words[after.first].written != "a"
+        return (
+            replace(piece, role=Role.WEAK, characters=(Character("N", certainty=0.5),))
+            if is_n and not word.after_pause
+            else piece
+        )
+    is_spelling = before.characters[-1].anchored or after.characters[0].anchored
+    is_unknown = (
+        len(word.text) > 2 and word.text.isalpha() and word.text.isascii() and not _is_known(word.text)
+    )
+    if is_spelling and is_unknown and piece.role in (Role.WEAK, Role.OTHER) and word.text not in _NUMBERED:
+        return replace(piece, role=Role.WEAK, characters=(Character(word.text[0].upper(), certainty=0.6),))
+    return piece
 
 
 def _pieces(words: Sequence[Word], shouted: bool) -> Iterator[Piece]:
@@ -117,6 +145,8 @@ def _is_letter_a(words: Sequence[Word], index: int) -> bool:
 def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
     word, end = words[index], index + 1
     text = word.text
+    if text == "o":
+        return Piece(Role.FIRM, index, end, (Character("O", twin="0"),))
     if text.isdigit() or (text.isalnum() and text.isascii() and _is_written_code(words, index, shouted)):
         return _firm(text, index, end)
     if text == "one" and joined(words, end) in ("second", "sec"):
@@ -127,8 +157,6 @@ def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
         return _firm(letter, index, end + 1, anchored=True)
     if text in SPELLING_WORDS:
         return _firm(SPELLING_WORDS[text], index, end, anchored=True)
-    if text == "o":
-        return Piece(Role.FIRM, index, end, (Character("O", twin="0"),))
     if text == "oh":
         return Piece(Role.WEAK, index, end, (Character("0", twin="O"),))
     if text in ("a", "i"):
@@ -138,7 +166,12 @@ def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
         return Piece(Role.WEAK, index, end, (Character(HOMOPHONES[text], certainty=0.9),))
     if text in LETTER_NAMES:
         return _firm(LETTER_NAMES[text], index, end)
-    if text in COMMON or len(text) > 4 or not (text.isalpha() and text.isascii()):
+    longest = 4 if joined(words, end).isdigit() and len(at(words, end)) > 1 else 3
+    if (
+        text in COMMON
+        or len(text) > longest + (not re.search("[aeiouy]", text))
+        or not (text.isalpha() and text.isascii())
+    ):
         return Piece(Role.OTHER, index, end)
     if len(text) == 1 or not re.search("[aeiouy]", text):
         return _firm(text, index, end)
@@ -161,7 +194,7 @@ def _is_written_code(words: Sequence[Word], index: int, shouted: bool) -> bool:
         if shouted:
             return len(words) == 1 and not _is_known(word.text)
         return "-" in links or word.text not in CARRIERS | {"plate", "license", "phone", "code", "call"}
-    return "-" in links and len(word.text) < 5 and word.text != "o" and not _is_known(word.text)
+    return "-" in links and len(word.text) < 5 and not _is_known(word.text)
 
 
 def _is_known(text: str) -> bool:

@@ -60,5 +60,5 @@ NOT_A_PLACE = vocabulary("""
     overheated crashed hit quit safe safely fine hurt injured alone help tow towed send sent take bring come
     plate license licence tag phone call callback cell name now today tonight currently still again already
     anyway also too really very minute minutes hour hours ago moment nothing something someone somebody
-    everyone anyone idea let let's hold hang make instead rather location address located sitting lost
+    everyone anyone idea let let's hold hang make instead rather location address located sitting lost weather
 """)

@@ -1,7 +1,7 @@
 """A licence plate. Formats are hints: a vanity plate is accepted."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -11,12 +11,12 @@ from sayback.fields.code import Code, Mention
 from sayback.fields.letters import Character
 from sayback.fields.spoken import Run, spelled
 from sayback.fields.tables import read_table
+from sayback.fields.vehicle_words import descriptions
 from sayback.fields.words import plain
 
 _LONGEST = 8
 _UNUSUAL, _KNOWN = 0.12, 0.3
 _ROAD = re.compile(r"(?:I|US|SR)\d{1,3}[NSEW]?")
-_VEHICLE = re.compile(r"(?:19|20)\d\d(?:BMW|GMC|KIA|RAM|VW|SUV|RAV4|CRV|F\d50)|(?:BMW|GMC|KIA|RAM|VW)\d{4}")
 _VANITY = re.compile(
     r"(?i)(\b(?:vanity|custom|personali[sz]ed)(?: license)?(?: plate| tag| one)?\W+(?:(?:and|it|it's|that|is|says|"
     r"reads|spells|just)\W+){0,4}|\b(?:plate|tag) (?:says|reads|spells)\W+)([a-z]{2,8}(?: [a-z]{2,6})?)(?=[.,!]|$)"
@@ -29,6 +29,7 @@ class Plate(Code):
     cues = (
         "plate",
         "plates",
+        "plate's",
         "license plate",
         "licence plate",
         "license",
@@ -77,34 +78,32 @@ class Plate(Code):
         return len(self) > 6 or (len(self) > 3 and self.formats().get(shape, 0) >= longer)
 
     @classmethod
+    def _mentions(cls, text: str) -> Iterator[Mention]:
+        """Those outside the description of a vehicle, such as "2015 BMW X5"."""
+        masked = list(text)
+        for description in descriptions(text):
+            if description.is_unmistakable and len(description.parts) > 1:
+                start, end = description.span
+                masked[start:end] = ";" * (end - start)
+        return super()._mentions("".join(masked))
+
+    @classmethod
     def _accepts(cls, mention: Mention, *, asked: bool) -> bool:
-        text = mention.run.text
+        run, text = mention.run, mention.run.text
         is_mixed = not (text.isdigit() or text.isalpha())
-        is_spelled = len(set(mention.run.spans)) > 3
-        if (
-            len(text) > _LONGEST + 2
-            or (len(text) > _LONGEST and not is_mixed)
-            or (mention.is_cut and not is_mixed)
-        ):
+        if len(text) > _LONGEST + 2 * is_mixed or (mention.is_cut and not is_mixed):
             return False
         if mention.cue:
-            return len(text) > 1 or asked
-        if _ROAD.fullmatch(text) or (
-            _VEHICLE.fullmatch(text) and not is_spelled and not _is_one_word(mention.run)
-        ):
+            return len(text) > 2 or asked
+        if _ROAD.fullmatch(text):
             return False
+        is_spelled = len(set(run.spans)) > 3
+        is_clear = all(character.certainty > 0.8 for character in run.characters)
         if asked:
-            is_sure = (
-                len(text) >= 5
-                and (is_mixed or is_spelled)
-                and all(c.certainty > 0.8 for c in mention.run.characters)
-            )
+            is_sure = len(text) >= 5 and (is_spelled or (is_mixed and is_clear))
             return is_sure or (mention.is_alone and not cls._is_pronoun(mention))
-        is_usual = cls.prior(text) >= _KNOWN and sum(map(str.isalpha, text)) > 1 and is_mixed
-        is_plain = all(c.certainty > 0.8 for c in mention.run.characters)
-        return (
-            is_usual and is_plain and mention.is_alone and (len(text) > 6 or (is_spelled and len(text) > 5))
-        )
+        is_usual = cls.prior(text) >= _KNOWN and is_mixed and sum(map(str.isalpha, text)) > 1
+        return is_usual and is_clear and mention.is_alone and len(text) > 5
 
     @classmethod
     def _settle(cls, run: Run) -> tuple[Character, ...]:
@@ -118,11 +117,7 @@ class Plate(Code):
         return len(spelling) >= _LONGEST - 1
 
     def _certainty(self) -> float:
-        return 0.5 if len(self) > _LONGEST else 1.0
-
-
-def _is_one_word(run: Run) -> bool:
-    return run.span[1] - run.span[0] == len(run.characters)
+        return 0.5 if len(self) > _LONGEST else 1.0 if self._is_complete() else 0.7
 
 
 def _shape(value: str) -> str:

@@ -30,7 +30,7 @@ _NOT_A_NAME = (
     | vocabulary("""
     this that some any same other wrong left side middle dirt gravel country back busy slow fast center centre
     breakdown emergency outside inside hov carpool bike turn parking exit marker mile miles service access no one
-    shoulder ramp lot station corner intersection end all half my his her their wheel off good safe
+    shoulder ramp lot station corner intersection end all half my his her their wheel off good safe into go test other only out
 """)
     | DIRECTIONS - COMPASS
 ) - {"front"}

@@ -59,7 +59,7 @@ def _within(alphabet: str, piece: Piece, words: Sequence[Word]) -> Piece:
         return piece
     characters = tuple(c if c.text in alphabet else Character(c.twin or "?") for c in piece.characters)
     is_in_word = "A" not in alphabet and any(
-        not words[edge].gap and at(words, edge - 1) != "o" != at(words, edge) != "x"
+        not words[edge].gap and {at(words, edge - 1), at(words, edge)}.isdisjoint("ox")
         for edge in (piece.first, piece.end)
         if edge < len(words)
     )
@@ -72,7 +72,10 @@ def _trimmed(pieces: list[Piece], words: Sequence[Word]) -> list[Piece]:
     """From the first firm piece to the last, and the weak ones beside them that are not part of a sentence."""
     firm = [index for index, piece in enumerate(pieces) if piece.role is Role.FIRM]
     if not firm:
-        return []
+        is_whole_turn = len(pieces) == len(words) and words[0].text != "oh"
+        return (
+            pieces if is_whole_turn and all(spelled(piece.characters).isdigit() for piece in pieces) else []
+        )
     first, last = firm[0], firm[-1]
     while first and pieces[first - 1].role is Role.WEAK:
         first -= 1
@@ -90,7 +93,7 @@ def _can_open(piece: Piece, following: Piece, words: Sequence[Word]) -> bool:
     word, is_single = words[piece.first], len(following.characters) == 1
     if word.text == "oh" and not joined(words, piece.end):
         return is_single and not joined(words, following.end)
-    if word.written == "a" and piece.first:
+    if word.written == "a" and (piece.first or not is_single):
         return is_single and following.characters[0].text.isalpha()
     if word.text in ("a", "i", "oh") and is_single:
         return True
@@ -172,11 +175,12 @@ def corrected_from(old: Sequence[Character], new: str, prior: Prior, *, is_repai
 
 
 def _settle_ohs(characters: Characters) -> Characters:
-    """An "oh" among letters is the letter."""
+    """An "oh" among letters is the letter, and an "O" among nothing but digits is zero."""
     settled = list(characters)
+    is_number = spelled([c for c in characters if not c.twin]).isdigit()
     for index, character in enumerate(characters):
-        if character.twin == "O":
-            beside = [c for c in characters[max(0, index - 1) : index + 2] if not c.twin]
-            if beside and all(c.text.isalpha() for c in beside):
-                settled[index] = replace(character, text="O", twin="0")
+        if character.twin:
+            beside = spelled([c for c in characters[max(0, index - 1) : index + 2] if not c.twin])
+            if beside.isalpha() if character.twin == "O" else is_number:
+                settled[index] = replace(character, text=character.twin, twin=character.text)
     return tuple(settled)

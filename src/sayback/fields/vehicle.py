@@ -3,19 +3,18 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Self
 
-from sayback.fields.base import Field, Reading
+from sayback.fields.base import Field, Part, Reading
 from sayback.fields.catalog import BODIES, COLORS, SHADES, catalog, key
 from sayback.fields.numbers import NAMES, say_number
-from sayback.fields.vehicle_words import Description, Part, descriptions
-from sayback.fields.words import CARRIERS, COMMON, any_of, plain, split, trails_off, vocabulary, without
+from sayback.fields.vehicle_words import ABOUT_A_VEHICLE, Description, Detail, descriptions
+from sayback.fields.words import COMMON, any_of, plain, split, trails_off, without
 
+_MOST_PARTS = 30
 _ORDER = ("year", "color", "make", "model", "body")
-_COLOR = rf"(?:{any_of(SHADES)} )?{any_of(COLORS)}(?: and {any_of(COLORS)})?"
-_ABOUT = CARRIERS | vocabulary(
-    "car car's vehicle color colour year make model one in from drive driving kind"
-)
+
 _UNLISTED = re.compile(
     r"(?:\b[Ii]t's|\b[Dd]rive|\b[Dd]riving|^\W*)\s*\b[Aa]n? ([A-Z][a-z]{2,}(?: [A-Z][a-z]+)?)\W*$"
 )
@@ -40,6 +39,12 @@ class Vehicle(Field):
         "SUV",
     )
 
+    year = Part()
+    color = Part()
+    make = Part()
+    model = Part()
+    body = Part()
+
     @classmethod
     def parse(cls, text: str, *, asked: bool) -> Reading | None:
         text = plain(text)
@@ -50,7 +55,7 @@ class Vehicle(Field):
             if not found or not (any(map(_is_named, found)) or _is_only_about(text, found)):
                 return cls._unlisted(text)
         found = [d for d in found if _is_named(d) or d.is_unmistakable or _is_aside(text, d)]
-        parts = [part for description in found for part in description.parts]
+        parts = [part for description in found for part in description.parts][:_MOST_PARTS]
         if not parts:
             return None
         value = cls("")._with(parts)
@@ -71,34 +76,12 @@ class Vehicle(Field):
         return bool(self.make or self.model or self.body)
 
     def parts(self) -> Mapping[str, str]:
-        makes, bodies = any_of(catalog().models), any_of(BODIES.values())
-        pattern = rf"((?:19|20)\d\d )?({_COLOR} )?({makes} )?(.+? )??({bodies} )?"
-        match = re.fullmatch(pattern, self + " ", re.DOTALL)
+        match = _layout().fullmatch(self + " ")
         return (
             {name: text.strip() for name, text in zip(_ORDER, match.groups(), strict=True) if text}
             if match
             else {}
         )
-
-    @property
-    def year(self) -> str | None:
-        return self.parts().get("year")
-
-    @property
-    def color(self) -> str | None:
-        return self.parts().get("color")
-
-    @property
-    def make(self) -> str | None:
-        return self.parts().get("make")
-
-    @property
-    def model(self) -> str | None:
-        return self.parts().get("model")
-
-    @property
-    def body(self) -> str | None:
-        return self.parts().get("body")
 
     def with_part(self, name: str, value: str) -> Self:
         if name not in _ORDER:
@@ -121,6 +104,9 @@ class Vehicle(Field):
         said = re.sub(r"-?(\d+)", lambda number: f" {say_number(number[1])} ", spaced.replace("RAV", "Rav"))
         return re.sub(r"\bA ", "A-", " ".join(said.replace(" -", " ").split()))
 
+    def follow_up(self) -> str | None:
+        return None if self.enough else "What make and model is it?"
+
     def edit(self, text: str) -> Self | None:
         text = plain(text)
         everything = descriptions(text)
@@ -138,10 +124,10 @@ class Vehicle(Field):
             return None
         return self._with(parts)
 
-    def _model_in(self, text: str) -> list[Part]:
+    def _model_in(self, text: str) -> list[Detail]:
         """A model that means something only beside its make, such as the "3" of a Mazda."""
         answer = " ".join(
-            word.written for word in split(text) if word.text not in _ABOUT or len(word.text) == 1
+            word.written for word in split(text) if word.text not in ABOUT_A_VEHICLE or len(word.text) == 1
         )
         found = descriptions(f"{self.make} {re.sub(r'^a ', '', answer)}")
         is_all = len(found) == 1 and found[0].span[1] >= len(f"{self.make} {answer}") - 2
@@ -151,7 +137,7 @@ class Vehicle(Field):
             else []
         )
 
-    def _with(self, parts: Iterable[Part]) -> Self:
+    def _with(self, parts: Iterable[Detail]) -> Self:
         """The vehicle with each part in turn, dropping a make or model that the new one contradicts."""
         value, said = self, set()
         for part in parts:
@@ -168,13 +154,20 @@ class Vehicle(Field):
         return value
 
 
+@cache
+def _layout() -> re.Pattern[str]:
+    color = rf"(?:{any_of(SHADES)} )?{any_of(COLORS)}(?: and {any_of(COLORS)})?"
+    makes, bodies = any_of(catalog().models), any_of(BODIES.values())
+    return re.compile(rf"((?:19|20)\d\d )?({color} )?({makes} )?(.+? )??({bodies} )?", re.DOTALL)
+
+
 def _is_named(description: Description) -> bool:
     return any(part.name in ("make", "model") for part in description.parts)
 
 
 def _is_only_about(text: str, found: Iterable[Description]) -> bool:
     rest = without(text, [description.span for description in found])
-    return all(word.text in _ABOUT for word in split(rest))
+    return all(word.text in ABOUT_A_VEHICLE for word in split(rest))
 
 
 def _is_aside(text: str, description: Description) -> bool:
@@ -183,6 +176,6 @@ def _is_aside(text: str, description: Description) -> bool:
     clause = re.split(r"[,.;]|\band\b", text[max(0, start - 40) : start])[-1]
     clause += " " + re.split(r"[,.;]|\b(?:and|but|with)\b", text[end : end + 40])[0]
     return all(
-        word.text in _ABOUT or word.text in catalog().makes or word.text in catalog().all_models
+        word.text in ABOUT_A_VEHICLE or word.text in catalog().makes or word.text in catalog().all_models
         for word in split(clause)
     )

@@ -34,7 +34,7 @@ COMMON = CARRIERS | vocabulary("""
     down due each else end ends even ever exit far few fine fire flat from fuel gas gave get give going gone
     good great had he he's help him home how hurt idea if in into isn't keep key keys kid kids knew know lane
     last late left long look lost lot love low made make man many may mile mine more most much must name near
-    need never new next nice none nothing off old once only or other out over own past put read really road
+    need never new next nice none nothing off old once only or other out over own into past put read really road
     safe same saw send she she's side some something soon stay still stop such take tell text than their them
     these they they're those time tire told too took tow tyre up us used very wait want wasn't way we're
     went were what what's when where which while who why wife won't wont work wow year yet your you're
@@ -43,8 +43,11 @@ COMMON = CARRIERS | vocabulary("""
 """Everyday words, which are not taken for a name or a run of letters."""
 _DANGLING = HESITATIONS | vocabulary("""
     the an my and or but near at on by of from past before after between behind toward towards is it's
-    double triple then exit marker route dot sorry mean
+    double triple exit marker route dot mean
 """)
+_CLOSING = re.compile(
+    r"(?:hold|hang|come|going|lights?|left|them|it) on|(?:it|that|this) is|(?!near|at|by|past|and)\w+(?<![0-9])(?<!bound) exit"
+)
 
 
 class Word(NamedTuple):
@@ -99,8 +102,10 @@ def without(text: str, spans: Iterable[Span]) -> str:
 
 def trails_off(text: str) -> bool:
     """Whether the turn stops where a sentence cannot, as in "I'm near the, um"."""
-    words = split(text)
-    return text.rstrip().endswith(("...", "-")) or at(words, len(words) - 1) in _DANGLING
+    last = " ".join(word.text for word in split(text)[-2:])
+    return text.rstrip().endswith(("...", "-")) or (
+        last.rpartition(" ")[2] in _DANGLING and not _CLOSING.fullmatch(last)
+    )
 
 
 def any_of(phrases: Iterable[str]) -> str:
