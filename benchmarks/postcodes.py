@@ -27,7 +27,9 @@ AREAS = """
     NP NR NW OL OX PA PE PH PL PO PR RG RH RM S SA SE SG SK SL SM SN SO SP SR SS ST SW SY TA TD TF TN TQ TR TS TW
     UB W WA WC WD WF WN WR WS WV YO ZE
 """
-FORMAT = re.compile(r"([A-Z]{1,2})\d[A-Z\d]?\d([A-Z]{2})")
+FORMAT = re.compile(r"([A-Z]{1,2})\d[A-Z\d]?\d[A-Z]{2}")
+ISSUED = re.compile(r"([A-Z]\d[A-HJKPS-UW\d]?|[A-Z]{2}\d[ABEHMNPRV-Y\d]?)\d[ABD-HJLNP-UW-Z]{2}")
+"""The letters that Royal Mail uses at each place."""
 
 
 class Postcode(Code):
@@ -38,9 +40,8 @@ class Postcode(Code):
     @classmethod
     def prior(cls, value: str) -> float:
         if not (match := FORMAT.fullmatch(value)):
-            return 0.01
-        area, unit = match.groups()
-        return (1.0 if area in cls.areas else 0.1) * (0.2 if set(unit) & set("CIKMOV") else 1.0)
+            return 0.003
+        return (1.0 if match[1] in cls.areas else 0.1) * (1.0 if ISSUED.fullmatch(value) else 0.1)
 
     @property
     def enough(self) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Self
 
 from sayback.fields.base import Field, Reading
-from sayback.heard import Guess, Heard
+from sayback.heard import Guess, Heard, Source
 from sayback.verify.doubt import Doubt, fillers
 from sayback.verify.fusion.model import Answer, Model
 from sayback.verify.fusion.parts import Parts
@@ -62,7 +62,7 @@ class Belief:
         if self._attempts is None or self._best is None:
             return self.hear(heard, Reading(value))
         old, new = self._best, self._attempts.key(value)
-        if new == old:
+        if value == self.best:
             return self
         attempts = self._attempts.revise(self._chances, old, value, trust(heard))
         noes = tuple(key for key in (*self._noes, old) if key != new)
@@ -179,7 +179,11 @@ class Belief:
         slip = max((1 - trust(heard)) / 8, 0.003)
         if chosen := doubt.chosen(heard):
             return Answer(doubt.slot, dict.fromkeys(chosen, 1.0), slip)
-        if chosen is None and (named := self._attempts.named(doubt, heard)):
+        if (
+            chosen is None
+            and heard.source is not Source.KEYPAD
+            and (named := self._attempts.named(doubt, heard))
+        ):
             return named
         if chosen is not None or doubt.declined(heard):
             return Answer(doubt.slot, dict.fromkeys(doubt.options, slip), 1.0)

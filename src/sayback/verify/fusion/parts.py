@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from typing import Self
 
@@ -10,7 +11,16 @@ from sayback.fields import Field, Reading
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.model import Answer
-from sayback.verify.fusion.pieces import WHOLE, Key, Part, part_doubts, part_named, parts_of, sound_alikes
+from sayback.verify.fusion.pieces import (
+    REST,
+    WHOLE,
+    Key,
+    Part,
+    part_doubts,
+    part_named,
+    parts_of,
+    sound_alikes,
+)
 from sayback.verify.fusion.trust import CLEAR, is_exact, trust
 
 UNLISTED = 40
@@ -21,6 +31,8 @@ SHARED_FAULTS = 0.4
 FADING = 0.85
 MOST_ATTEMPTS = 5
 MOST_OPTIONS = 3
+PLAIN = ("direction", "color", "body")
+"""Parts with few options, which are seldom misheard."""
 SETTLED = 1e-4
 """An option this much less likely than a part's best is left out."""
 
@@ -43,20 +55,9 @@ class Parts:
         return tuple(sorted(parts_of(value).items()))
 
     def value(self, key: Key) -> Field:
-        """The newest attempt that needs least changing, so that the caller's own words are kept."""
-        wanted = dict(key)
-        if WHOLE in wanted:
-            return next(
-                (a.value for a in reversed(self.attempts) if a.value == wanted[WHOLE]),
-                self.kind(wanted[WHOLE]),
-            )
-        fitting = [
-            each.value for each in reversed(self.attempts) if parts_of(each.value).keys() <= wanted.keys()
-        ]
-        value = min(fitting, key=lambda value: len(set(key) - set(self.key(value))))
-        for name, text in key:
-            if value.parts().get(name) != text:
-                value = value.with_part(name, text)
+        value = self._frame.value
+        for name, text in set(key) - set(self.key(value)):
+            value = self._whole(text) if name == WHOLE else value.with_part(name, text)
         return value
 
     def hear(self, heard: Heard, reading: Reading | None) -> Self | None:
@@ -64,7 +65,9 @@ class Parts:
         readings = [each for each in (reading, *others) if each]
         if not readings:
             return None
-        sure = trust(heard) * readings[0].certainty ** (0.25 if is_exact(heard) else 1)
+        sure = (
+            trust(heard) * readings[0].certainty ** (0.25 if is_exact(heard) else 1) * (1 if reading else 0.5)
+        )
         parts = parts_of(readings[0].value)
         likelihoods = {}
         for name, text in parts.items():
@@ -105,12 +108,13 @@ class Parts:
         return replace(self, attempts=(Attempt(value, likelihoods, trust),))
 
     def weigh(self, verdict: Callable[[Key], float], answers: tuple[Answer, ...]) -> dict[Key, float]:
-        options = {name: self._options(name, answers) for name in sorted(self._names())}
+        options = {name: self._options(name, answers) for name in sorted(self._frame.likelihoods)}
         scores, unverified = {}, 0.0
         for choice in product(*(_leaders(each) for each in options.values())):
             key = tuple(zip(options, choice, strict=True))
             score = math.prod(options[name][text] for name, text in key)
             unverified += score
+            score *= self.kind.prior(self.value(key))
             scores[key] = score * verdict(key) / math.prod(answer.weight(key) for answer in answers)
         total = sum(scores.values()) + max(1 - unverified, 0.0)
         return {key: score / total for key, score in sorted(scores.items(), key=lambda pair: -pair[1])}
@@ -120,7 +124,7 @@ class Parts:
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
         assert isinstance(doubt.slot, Part)
-        text = part_named(doubt, heard, self.attempts[-1].value)
+        text = part_named(doubt, heard, self._frame.value)
         if text is None:
             return None
         likelihood = _likelihood(text, (1 - trust(heard)) * 0.15, [])
@@ -130,13 +134,17 @@ class Parts:
             1 / likelihood[text],
         )
 
-    def _names(self) -> set[str]:
-        """The newest attempt's parts. One that only says less than the last leaves the remainder standing."""
-        names = set(self.attempts[-1].likelihoods)
+    @cached_property
+    def _frame(self) -> Attempt:
+        """The attempt whose words are kept: the newest, unless it only says less than one that still stands."""
+        frame = self.attempts[-1]
         for attempt in reversed(self.attempts[:-1]):
-            if not attempt.rejected and names <= attempt.likelihoods.keys():
-                names = set(attempt.likelihoods)
-        return names
+            if not attempt.rejected and frame.likelihoods.keys() < attempt.likelihoods.keys():
+                frame = attempt
+        return frame
+
+    def _whole(self, text: str) -> Field:
+        return next((attempt.value for attempt in self.attempts if attempt.value == text), self.kind(text))
 
     def _options(self, name: str, answers: tuple[Answer, ...]) -> dict[str, float]:
         """The chance of each option for one part, before any yes or no to the whole."""
@@ -151,12 +159,14 @@ class Parts:
                 for text, weight in answer.weights.items():
                     odds[text] = odds.get(text, 1.0) * weight / answer.otherwise
         total = sum(odds.values()) + UNLISTED
+        if name == REST:
+            odds = {text: odds[text] for text in [parts_of(self._frame.value)[REST]]}
         return {text: each / total for text, each in odds.items()}
 
 
 def _fault(sure: float, name: str, parts: Mapping[str, str]) -> float:
     """A part's share of the chance that something was misheard. Numbers and names take most of it."""
-    shares = {each: 0.3 if each in ("direction", "colour", "color") else 1.0 for each in parts}
+    shares = {each: 0.3 if each in PLAIN else 1.0 for each in parts}
     return float(1 - max(sure, 0.01) ** (shares[name] / max(sum(shares.values()), 1 + (name != WHOLE))))
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from sayback.fields import Field
-from sayback.fields.numbers import is_teen_or_ten, with_numerals
+from sayback.fields.numbers import is_teen_or_ten, numeral_words
+
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
 from sayback.words import plain
@@ -15,6 +16,9 @@ from sayback.words import plain
 Key = tuple[tuple[str, str], ...]
 WHOLE = ""
 """The name of the only part of a value that has no others."""
+REST = "*"
+"""The names and numbers that lie in no part, such as a town."""
+_NAME = re.compile(r"\b[A-Z\d]\w*")
 _NUMERAL = re.compile(r"\d+")
 _DENIED = re.compile(r"(?i)\bnot\b[^,.;]*")
 
@@ -28,7 +32,11 @@ class Part:
 
 
 def parts_of(value: Field) -> Mapping[str, str]:
-    return value.parts() or {WHOLE: str(value)}
+    if not (parts := value.parts()):
+        return {WHOLE: str(value)}
+    named = set(_NAME.findall(" ".join(parts.values())))
+    rest = " ".join(word for word in _NAME.findall(value) if word not in named)
+    return {**parts, REST: rest} if rest else parts
 
 
 def sound_alikes(text: str) -> list[str]:
@@ -73,7 +81,7 @@ def part_named(doubt: Doubt, heard: Heard, value: Field) -> str | None:
     assert isinstance(doubt.slot, Part)
     text, name = _DENIED.sub("", heard.text), doubt.slot.name
     numbers = ["".join(_NUMERAL.findall(option)) for option in doubt.options]
-    said = "".join(_NUMERAL.findall(with_numerals(text)))
+    said = "".join(_NUMERAL.findall(" ".join(word.text for word in numeral_words(text))))
     if len(set(numbers)) == len(numbers):
         for option, number in zip(doubt.options, numbers, strict=True):
             if number and said in (number, number * 2):

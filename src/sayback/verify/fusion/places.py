@@ -16,7 +16,7 @@ from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_cho
 from sayback.verify.fusion.channel import Alphabet
 from sayback.verify.fusion.model import Answer
 from sayback.verify.fusion.trust import trust
-from sayback.verify.fusion.witnesses import ANCHORED
+from sayback.verify.fusion.sounds import ANCHORED
 from sayback.words import plain
 
 _NTH = {number - 1: word for word, number in ORDINALS.items() if number < 20} | {

@@ -21,14 +21,13 @@ from sayback.verify.fusion.places import character_doubts, character_named
 from sayback.verify.fusion.trust import CLEAR, is_exact
 from sayback.verify.fusion.witnesses import Witness, fault_rate, witnesses
 
-SHARED_FAULTS = 0.3
-"""How much of a repeat tells nothing new, because the same voice is misheard in the same way."""
-FADING = 0.9
+FADING = 0.97
 """How much an attempt counts against the next."""
 PRIOR_POWER = 2.0
 """A kind's `prior` is a mild hint to its parser. Formats are more lopsided than that."""
 MOST_ATTEMPTS = 5
-MOST_STEPS = 3
+MOST_STEPS = 4
+WORTH_EXPLORING = 0.15
 EXAMINED = 16
 """How many leaders get a prior of their own. The others take it from one of the same shape."""
 _SHAPE = str.maketrans(ascii_uppercase + digits, "A" * 26 + "9" * 10)
@@ -92,13 +91,18 @@ class Spelling:
         scores = self._scores(
             list({key: None for witness in says for key in witness.readings}), says, verdict
         )
-        explored: list[str] = []
-        while len(explored) < MOST_STEPS and (leader := max(scores, key=scores.__getitem__)) not in explored:
-            explored.append(leader)
+        explored: set[str] = set()
+        while len(explored) < MOST_STEPS:
+            leader = max(scores.keys() - explored, key=lambda key: (scores[key], key))
+            if explored and scores[leader] < WORTH_EXPLORING * max(scores.values()):
+                break
+            explored.add(leader)
             if unseen := [key for key in self._neighbours(leader) if key not in scores]:
                 scores |= self._scores(unseen, says, verdict)
         ranked = dict(sorted(scores.items(), key=lambda pair: -pair[1]))
-        unrelated = np.prod([self._stray(witness) ** say for witness, say in says.items()])
+        unrelated = np.prod([witness.stray**say for witness, say in says.items()]) * self._prior(
+            next(iter(ranked))
+        )
         total = max(sum(scores.values()), _with_further_slips(ranked)) + float(unrelated)
         return {key: score / total for key, score in ranked.items()}
 
@@ -109,15 +113,11 @@ class Spelling:
         return character_named(doubt, heard, alphabet_of(self.kind.alphabet))
 
     def _says(self) -> dict[Witness, float]:
-        """How much each witness counts. Attempts that are alike share their weight."""
-        bests, says = [attempt[0].best for attempt in self.attempts], {}
-        for age, attempt in enumerate(reversed(self.attempts)):
-            repeats = (
-                sum(Levenshtein.normalized_similarity(attempt[0].best, other) ** 2 for other in bests) - 1
-            )
-            says |= {
-                witness: witness.say * FADING**age / (1 + SHARED_FAULTS * repeats) for witness in attempt
-            }
+        """How much each witness counts. The clearest attempt counts fully, and the others less where they echo it."""
+        alphabet, earlier, says = alphabet_of(self.kind.alphabet), [], {}
+        for age, attempt in sorted(enumerate(reversed(self.attempts)), key=lambda pair: pair[1][-1].faults):
+            says |= {witness.after(earlier, alphabet): witness.say * FADING**age for witness in attempt}
+            earlier.append(attempt[0].best)
         return says
 
     def _scores(
@@ -130,7 +130,7 @@ class Spelling:
             support = sum(
                 each.support(codes, alphabet, witness.doubt, witness.cut) for each in witness.profiles
             )
-            scores *= ((1 - witness.stray) * support + self._stray(witness)) ** say
+            scores *= ((1 - witness.stray) * support + witness.stray) ** say
         by_shape: dict[str, float] = {}
         weighed = {}
         for rank, index in enumerate(np.argsort(-scores).tolist()):
@@ -141,9 +141,6 @@ class Spelling:
                 by_shape[shape] = max(prior, by_shape.get(shape, 0.0))
             weighed[key] = float(scores[index]) * prior
         return weighed
-
-    def _stray(self, witness: Witness) -> float:
-        return witness.stray * self._prior(witness.best)
 
     def _prior(self, key: str) -> float:
         return 1.0 if self.exact else float(self.kind.prior(self.value(key)) ** PRIOR_POWER)

@@ -9,14 +9,19 @@ from rapidfuzz.distance import Levenshtein
 
 from sayback.fields import Field, Reading, read_characters
 from sayback.heard import Heard
-from sayback.verify.fusion.channel import Profile, Table, alphabet_of
+from sayback.verify.fusion.channel import Alphabet, Profile, Table, alphabet_of
+from sayback.verify.fusion.sounds import ANCHORED, Sound, by_sound, is_corrected
 from sayback.verify.fusion.trust import is_exact, trust
 
 USUAL_LENGTH = 7
-ANCHORED = 0.2
-"""The faults in a letter that came with a spelling word, against a bare one's."""
 MOST_ALTERNATIVES = 6
 MOST_LENGTHS = 3
+MOST_LOOSE = 2
+LOOSE = 6.0
+RANK = 0.5
+STRAY = 0.1
+CUT = 0.03
+CUT_SHORT = 0.5
 SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
 """The two listen to the same sound, so together they count for little more than one."""
 
@@ -38,6 +43,13 @@ class Witness:
     def best(self) -> str:
         return next(iter(self.readings))
 
+    @property
+    def faults(self) -> float:
+        return float(self.profiles[0].faults.mean()) * self.doubt
+
+    def after(self, earlier: list[str], alphabet: Alphabet) -> Self:
+        return replace(self, profiles=tuple(profile.after(earlier, alphabet) for profile in self.profiles))
+
     def distrust(self) -> Self:
         return replace(self, doubt=self.doubt * 2, stray=min(self.stray * 2, 0.5))
 
@@ -54,25 +66,36 @@ def witnesses(kind: type[Field], heard: Heard, reading: Reading | None) -> tuple
 
 
 def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Witness | None:
-    others = (kind.parse(text, asked=True) for text in heard.alternatives[:MOST_ALTERNATIVES])
-    sure = trust(heard)
-    ranked = [(reading, sure), *((other, (1 - sure) / (rank + 1.5)) for rank, other in enumerate(others))]
+    sure = trust(heard) * (reading.certainty**0.25 if reading and is_exact(heard) else 1)
     weights: dict[str, float] = {}
-    sources: dict[str, Reading] = {}
-    for found, weight in ranked:
+    faults: dict[str, Table] = {}
+    loose: list[Profile] = []
+    for rank, text in enumerate((heard.text, *heard.alternatives[:MOST_ALTERNATIVES])):
+        weight = (1 - sure) / (rank + RANK) if rank else sure
+        found = kind.parse(text, asked=True) if rank else reading
         if found and (spelling := found.value.spelling()):
             weights[spelling] = weights.get(spelling, 0.0) + weight * found.certainty
-            sources.setdefault(spelling, found)
+            faults.setdefault(spelling, _faults(found, fault_rate(sure)))
+        if rank < MOST_LOOSE and not is_exact(heard) and (sounds := by_sound(text, kind.alphabet)):
+            loose.append(_loose(kind, sounds, weight * (1 - sure) * LOOSE, fault_rate(sure)))
     if not weights:
         return None
-    weights = _normalised(weights)
-    first = sources[next(iter(weights))]
-    if is_exact(heard):
-        sure *= first.certainty**0.25
-    faults = {spelling: _faults(found, fault_rate(sure)) for spelling, found in sources.items()}
-    stray = (1 - sure) * 0.1 + (1 - first.certainty) * 0.1 * (not is_exact(heard))
-    cut = 0.0 if is_exact(heard) else (1 - sure) * (0.03 if first.complete else 0.5)
-    return Witness(weights, _profiles(kind, weights, faults), sure * first.certainty, stray, cut)
+    profiles = (*_profiles(kind, weights, faults), *loose)
+    total = sum(profile.weight for profile in profiles)
+    profiles = tuple(replace(profile, weight=profile.weight / total) for profile in profiles)
+    certainty = reading.certainty if reading and not is_exact(heard) else 1.0
+    stray = STRAY * (1 - sure * certainty)
+    cut = (1 - sure) * (CUT if reading and reading.complete else CUT_SHORT)
+    return Witness(_normalised(weights), profiles, sure * certainty, stray, cut)
+
+
+def _loose(kind: type[Field], sounds: list[Sound], weight: float, rate: float) -> Profile:
+    characters = alphabet_of(kind.alphabet).characters
+    chances = np.array(
+        [[sound.options.count(char) / len(sound.options) for char in characters] for sound in sounds]
+    )
+    faults, absent = np.array([(sound.faults * rate, sound.absent) for sound in sounds]).T
+    return Profile(weight, chances, faults, absent)
 
 
 def _faults(reading: Reading, rate: float) -> Table:
@@ -107,7 +130,9 @@ def _lined_up(heard: Heard, reading: Reading | None) -> list[tuple[str, float]]:
         return guesses
     own = reading.value.spelling()
     said = "".join(character.text for character in read_characters(heard.text))
-    if len(said) <= len(own) and sum(map(str.isdigit, reading.rest)) == 0:
+    if is_corrected(heard.text) and len(guesses[0][0]) > len(own):
+        return []
+    if len(said) <= len(own) and not any(map(str.isdigit, reading.rest)):
         return guesses
     start = said.rfind(own)
     if start < 0 or Levenshtein.normalized_similarity(said, guesses[0][0]) < 0.6:
