@@ -198,7 +198,7 @@ class Hearing(Session):
 
     async def _progress(self):
         silence_s = self.heard_s - self._voiced_until
-        if silence_s >= self.pause_s("."):
+        if self.server.finals and silence_s >= self.pause_s("."):
             if self._paused_on is None:
                 self._paused_on = self.clock(), await self._words()
             if silence_s >= self.pause_s("".join(word.text for word in self._paused_on[1])):

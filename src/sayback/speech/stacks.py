@@ -23,7 +23,7 @@ __all__ = ["StackSettings", "open_llm", "open_stack"]
 
 
 @asynccontextmanager
-async def open_llm(agent: Agent, settings: StackSettings) -> AsyncIterator["LLM | None"]:
+async def open_llm(agent: Agent, settings: StackSettings) -> AsyncIterator["LLM[Any] | None"]:
     llm = settings.llm or agent.llm or STACKS[settings.stack].llm
     if llm == "none":
         yield None
@@ -73,7 +73,7 @@ async def _together(*starts: Coroutine[Any, Any, Any]) -> list[Any]:
     return results
 
 
-async def _listeners(stt: "str | STT", settings: StackSettings, opened: AsyncExitStack) -> "Listeners":
+async def _listeners(stt: "str | STT[Any]", settings: StackSettings, opened: AsyncExitStack) -> "Listeners":
     if stt == "local":
         from sayback.speech.local import local_recogniser
 
@@ -83,7 +83,7 @@ async def _listeners(stt: "str | STT", settings: StackSettings, opened: AsyncExi
     return await opened.enter_async_context(open_listeners(stt, settings))
 
 
-async def _voice(tts: "str | TTS", settings: StackSettings, opened: AsyncExitStack) -> Voice:
+async def _voice(tts: "str | TTS[Any]", settings: StackSettings, opened: AsyncExitStack) -> Voice:
     if tts == "local":
         from sayback.speech.local import PiperVoice, local_voice
 

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 import aiohttp
 from livekit.agents import APIError, tts
@@ -69,6 +69,9 @@ class AssemblyFeed(TappedFeed):
         await self._begun.wait()
         await super().drain()
 
+    async def force(self) -> None:
+        await self.tap.send({"type": "ForceEndpoint"})
+
     def _mend(self, message: Json) -> None:
         if message.get("type") == "Error":
             code, text = message.get("error_code", -1), str(message.get("error")).replace(self._key, "***")
@@ -85,7 +88,7 @@ def _note_model(asked: str, given: str) -> None:
 
 
 @asynccontextmanager
-async def open_tts(settings: StackSettings, http: aiohttp.ClientSession) -> AsyncIterator[tts.TTS]:
+async def open_tts(settings: StackSettings, http: aiohttp.ClientSession) -> AsyncIterator[tts.TTS[Any]]:
     key = settings.key(KEY)
 
     def mend(message: Json) -> Json | None:
@@ -120,7 +123,7 @@ async def open_tts(settings: StackSettings, http: aiohttp.ClientSession) -> Asyn
             await asyncio.wait([keeper])
 
 
-async def _renew(plugin: tts.TTS) -> None:
+async def _renew(plugin: tts.TTS[Any]) -> None:
     """Saying nothing makes the plugin replace a socket that has closed or is about to expire."""
     async with plugin.stream(conn_options=ONCE) as stream:
         stream.end_input()

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import aiohttp
 from livekit.agents import tts
@@ -14,7 +15,7 @@ from sayback.speech.settings import StackSettings
 
 
 @asynccontextmanager
-async def open_tts(settings: StackSettings, http: aiohttp.ClientSession) -> AsyncIterator[tts.TTS]:
+async def open_tts(settings: StackSettings, http: aiohttp.ClientSession) -> AsyncIterator[tts.TTS[Any]]:
     async with cartesia.TTS(
         api_key=settings.key("CARTESIA_API_KEY"),
         base_url=settings.cartesia_url,

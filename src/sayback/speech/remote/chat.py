@@ -3,8 +3,9 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
-import httpx
+import httpx2
 import openai
 from livekit.agents import llm
 from livekit.plugins.openai import LLM
@@ -19,7 +20,7 @@ CHECK_S = 5.0
 
 
 @asynccontextmanager
-async def open_chat(name: str, settings: StackSettings) -> AsyncIterator[llm.LLM]:
+async def open_chat(name: str, settings: StackSettings) -> AsyncIterator[llm.LLM[Any]]:
     key_name, url, usual_model = {
         "assemblyai": ("ASSEMBLYAI_API_KEY", settings.assemblyai_llm_url, "gemma-4-31b"),
         "openai": ("OPENAI_API_KEY", settings.openai_url, "gpt-4.1-mini"),
@@ -27,7 +28,7 @@ async def open_chat(name: str, settings: StackSettings) -> AsyncIterator[llm.LLM
     own_server = usual_model is None
     key = "no-key-given" if own_server and not settings.llm_api_key else settings.key(key_name)
     model = settings.llm_model or usual_model
-    http = httpx.AsyncClient(transport=Mending(key, gateway=name == "assemblyai"), timeout=CHECK_S)
+    http = httpx2.AsyncClient(transport=Mending(key, gateway=name == "assemblyai"), timeout=CHECK_S)
     async with openai.AsyncClient(api_key=key, base_url=url, max_retries=0, http_client=http) as client:
         try:
             model = await _check(client, model, by_asking=name == "assemblyai")
@@ -54,7 +55,7 @@ async def _check(client: openai.AsyncClient, model: str | None, *, by_asking: bo
         return model
     try:
         listed = [
-            entry["id"] for entry in (await client.get("/models", cast_to=httpx.Response)).json()["data"]
+            entry["id"] for entry in (await client.get("/models", cast_to=httpx2.Response)).json()["data"]
         ]
     except (ValueError, TypeError, KeyError):
         raise SaybackError(

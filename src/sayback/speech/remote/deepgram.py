@@ -4,6 +4,7 @@ import asyncio
 from typing import cast
 
 import aiohttp
+from livekit.agents import NOT_GIVEN
 from livekit.plugins import deepgram
 from livekit.plugins.deepgram.stt_v2 import SpeechStreamv2
 
@@ -22,21 +23,23 @@ class NovaFeed(TappedFeed):
     def __init__(
         self, settings: StackSettings, http: aiohttp.ClientSession, expectation: Expectation
     ) -> None:
-        self._terms = key_terms(expectation.terms, MOST_TERMS)
+        model = settings.stt_model or "nova-3"
+        self._most_terms = MOST_TERMS if model.startswith("nova-3") else 0
+        self._terms = key_terms(expectation.terms, self._most_terms)
         tap = Tap(http, self._mend)
         plugin = deepgram.STT(
             api_key=settings.key(KEY),
             base_url=f"{settings.deepgram_url}/v1/listen",
             http_session=tap.session,
-            model=settings.stt_model or "nova-3",
-            keyterm=self._terms,
+            model=model,
+            keyterm=self._terms or NOT_GIVEN,
             endpointing_ms=400,
             mip_opt_out=True,
         )
         super().__init__(plugin, tap)
 
     def steer(self, expectation: Expectation) -> bool:
-        return key_terms(expectation.terms, MOST_TERMS) == self._terms
+        return key_terms(expectation.terms, self._most_terms) == self._terms
 
     async def force(self) -> None:
         self.stream.flush()
@@ -47,8 +50,9 @@ class NovaFeed(TappedFeed):
         if message.get("type") != "Results" or not message["is_final"]:
             return None
         best = message["channel"]["alternatives"][0]
+        ends = message.get("from_finalize") or (message["speech_final"] and best["transcript"])
         best["transcript"] = best["transcript"] or " "
-        return message | {"speech_final": message["speech_final"] or message.get("from_finalize", False)}
+        return message | {"speech_final": bool(ends)}
 
 
 class FluxFeed(TappedFeed):

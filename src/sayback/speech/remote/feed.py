@@ -1,6 +1,8 @@
 """One connection to a streaming recogniser."""
 
+import asyncio
 from collections.abc import Sequence
+from typing import Any
 
 from livekit import rtc
 from livekit.agents import stt
@@ -24,7 +26,7 @@ class Feed:
     speed = 4.0
     """How much faster than real time it works through replayed audio."""
 
-    def __init__(self, plugin: stt.STT) -> None:
+    def __init__(self, plugin: stt.STT[Any]) -> None:
         self.stream = plugin.stream(conn_options=ONCE)
         self.samples = 0
 
@@ -40,11 +42,13 @@ class Feed:
         """Wait until the audio so far is on its way."""
 
     async def force(self) -> None:
-        """Ask for a final now."""
-        if force_endpoint := getattr(self.stream, "force_endpoint", None):
-            force_endpoint()
-        else:
+        """Ask for a final now. It is cancelled when the answer comes."""
+        if not hasattr(self.stream, "force_endpoint"):
             self.stream.flush()
+            return
+        while True:  # unlike a flush, this can overtake audio that is still queued
+            self.stream.force_endpoint()
+            await asyncio.sleep(0.3)
 
     def stalled(self, wordless_s: float) -> bool:
         """Whether it has stopped working, given the seconds of speech since it last sent a word."""
@@ -56,12 +60,12 @@ class TappedFeed(Feed):
 
     answer = stt.SpeechEventType.END_OF_SPEECH
 
-    def __init__(self, plugin: stt.STT, tap: Tap) -> None:
+    def __init__(self, plugin: stt.STT[Any], tap: Tap) -> None:
         super().__init__(plugin)
         self.tap = tap
 
     async def drain(self) -> None:
-        await self.tap.sent(self.samples * 2 // PACKET * PACKET)
+        await self.tap.sent(self.samples * 2 - PACKET + 1)
 
     def stalled(self, wordless_s: float) -> bool:
         return self.tap.quiet_s > STALL_S

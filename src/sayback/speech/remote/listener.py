@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass, field
+from typing import Any
 
 from livekit.agents import stt
 
@@ -115,7 +116,9 @@ class StreamListener:
     def end_turn(self) -> None:
         self._transcript.end_turn()
         self._told, self._turn_start = Heard(""), math.inf
-        self._final_until = max(self._final_until, self._asked_until if self._link else 0.0)
+        if self._link:
+            self._link.volunteered = False
+            self._final_until = max(self._final_until, self._asked_until)
 
     async def aclose(self) -> None:
         self._keeper.cancel()
@@ -229,7 +232,8 @@ class StreamListener:
                 self._wordless_s = 0.0
             if final:
                 link.final_end = piece.end
-                self._final_until = max(self._final_until, piece.end or self._asked_until)
+            if final and piece.text:
+                self._final_until = max(self._final_until, piece.end or self._now - 2 * PAUSE_S)
             if not self._asking and (heard := self._heard()) != self._told:
                 self._told = heard
                 self._on_words(heard)
@@ -239,7 +243,7 @@ class StreamListener:
     def _take_answer(self, link: Link) -> None:
         overtaken, link.overtaken = link.overtaken, None
         if link.forced is None:
-            link.volunteered = True
+            link.volunteered = bool(self._transcript.heard().text)
         elif overtaken is None or (link.final_end or 0.0) > overtaken + 0.05:
             self._final_until = max(self._final_until, link.forced)
             link.forced = None
@@ -249,7 +253,7 @@ class StreamListener:
 class BatchListener:
     """For a recogniser that does not stream: it is sent the whole turn at each pause."""
 
-    def __init__(self, plugin: stt.STT, context: Context, on_words: Callable[[Heard], None]) -> None:
+    def __init__(self, plugin: stt.STT[Any], context: Context, on_words: Callable[[Heard], None]) -> None:
         self._plugin, self._context = plugin, context
 
     def push(self, frame: Audio) -> None:

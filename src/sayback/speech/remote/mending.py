@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import Any
 from uuid import uuid4
 
-import httpx
+import httpx2
 
 Json = dict[str, Any]
 
@@ -23,31 +23,31 @@ REFUSED_SCHEMA_KEYS = ("additionalProperties", "title", "default", "$schema")
 LONGEST_LIMIT_S = 60.0
 
 
-class Mending(httpx.AsyncBaseTransport):
+class Mending(httpx2.AsyncBaseTransport):
     def __init__(self, key: str, *, gateway: bool) -> None:
         self._key, self._gateway = key, gateway
-        self._client = httpx.AsyncClient(limits=httpx.Limits(max_connections=None, keepalive_expiry=120))
+        self._client = httpx2.AsyncClient(limits=httpx2.Limits(max_connections=None, keepalive_expiry=120))
         self._limited_until = 0.0
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         clock = asyncio.get_running_loop().time
         if clock() < self._limited_until:
-            return httpx.Response(429, json={"error": {"message": "The rate limit has not reset yet."}})
+            return httpx2.Response(429, json={"error": {"message": "The rate limit has not reset yet."}})
         body = json.loads(request.content or "{}")
         if self._gateway and body:
             del request.headers["Content-Length"]
-            request = httpx.Request(
+            request = httpx2.Request(
                 "POST", request.url, headers=request.headers, json=plain(body), extensions=request.extensions
             )
         response = await self._client.send(request, stream=True)
         if response.is_success and body.get("stream"):
-            return httpx.Response(
+            return httpx2.Response(
                 200, headers={"Content-Type": "text/event-stream"}, stream=_Mended(response)
             )
         await response.aread()
         if response.status_code == 429:
             self._limited_until = clock() + _reset_s(response.headers)
-        return httpx.Response(
+        return httpx2.Response(
             response.status_code,
             headers={"Content-Type": response.headers.get("Content-Type", "")},
             content=response.text.replace(self._key, "***") if response.is_error else response.content,
@@ -57,7 +57,7 @@ class Mending(httpx.AsyncBaseTransport):
         await self._client.aclose()
 
 
-def _reset_s(headers: httpx.Headers) -> float:
+def _reset_s(headers: httpx2.Headers) -> float:
     """Seconds until a rate limit lifts. The header holds either that or a Unix time."""
     with suppress(ValueError):
         reset = float(headers.get("Retry-After") or headers.get("X-RateLimit-Reset", ""))
@@ -146,8 +146,8 @@ def _without_filler(arguments: str) -> str:
     return arguments
 
 
-class _Mended(httpx.AsyncByteStream):
-    def __init__(self, response: httpx.Response) -> None:
+class _Mended(httpx2.AsyncByteStream):
+    def __init__(self, response: httpx2.Response) -> None:
         self._response = response
 
     async def __aiter__(self) -> AsyncIterator[bytes]:

@@ -28,7 +28,7 @@ CHECK_S = 5.0
 
 
 @asynccontextmanager
-async def open_listeners(given: str | stt.STT, settings: StackSettings) -> AsyncIterator[Listeners]:
+async def open_listeners(given: str | stt.STT[Any], settings: StackSettings) -> AsyncIterator[Listeners]:
     async with _http() as http, _plugin_context() as context:
         provider: Listeners
         if isinstance(given, str):
@@ -43,7 +43,7 @@ async def open_listeners(given: str | stt.STT, settings: StackSettings) -> Async
 
 
 @asynccontextmanager
-async def open_voice(given: str | tts.TTS, settings: StackSettings) -> AsyncIterator[Voice]:
+async def open_voice(given: str | tts.TTS[Any], settings: StackSettings) -> AsyncIterator[Voice]:
     async with _http() as http, _plugin_context() as context, AsyncExitStack() as opened:
         if isinstance(given, str):
             if given == "assemblyai":
@@ -100,7 +100,7 @@ async def _try_feed(feed: Feed) -> None:
             await utils.aio.cancel_and_wait(*tasks)
 
 
-async def _try_voice(plugin: tts.TTS) -> None:
+async def _try_voice(plugin: tts.TTS[Any]) -> None:
     async with plugin.stream(conn_options=ONCE) as stream:
         stream.push_text("Hi.")
         stream.end_input()

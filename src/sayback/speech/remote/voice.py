@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from contextvars import Context
+from typing import Any
 
 import soxr
 from livekit.agents import APIError, tts
@@ -26,7 +27,7 @@ class NotAudio(APIError):
 class PluginVoice:
     """`run_out` reads a cancelled sentence to its end unheard, where cancelling would drop the socket."""
 
-    def __init__(self, name: str, plugin: tts.TTS, context: Context, *, run_out: bool = False) -> None:
+    def __init__(self, name: str, plugin: tts.TTS[Any], context: Context, *, run_out: bool = False) -> None:
         self._name, self._plugin, self._run_out = name, plugin, run_out
         self._context = context
         self._closing: set[asyncio.Task[None]] = set()
@@ -97,8 +98,8 @@ class PluginVoice:
         async def close() -> None:
             with suppress(Exception):
                 async with stream:
-                    while run_out and await anext(stream, None):
-                        pass
+                    while run_out:
+                        await anext(stream)
 
         task = asyncio.create_task(close())
         self._closing.add(task)
