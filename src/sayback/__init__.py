@@ -6,10 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from sayback.agent import Agent, Alert
     from sayback.context import current_call
-    from sayback.tools import Ask, tool
+    from sayback.tools import Ask, ToolError, tool
 
-__all__ = ["Agent", "Alert", "Ask", "current_call", "tool"]
-_HOMES = {"Agent": "agent", "Alert": "agent", "Ask": "tools", "current_call": "context", "tool": "tools"}
+__all__ = ["Agent", "Alert", "Ask", "ToolError", "current_call", "tool"]
+_HOMES = {
+    "Agent": "agent",
+    "Alert": "agent",
+    "Ask": "tools",
+    "current_call": "context",
+    "tool": "tools",
+    "ToolError": "tools",
+}
 
 
 def __getattr__(name: str) -> Any:

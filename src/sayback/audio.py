@@ -1,5 +1,7 @@
 """Sound inside a call: mono float32 samples between -1 and 1."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,3 +20,8 @@ def from_pcm(data: bytes) -> Audio:
 
 def to_pcm(audio: Audio) -> bytes:
     return np.clip(audio * 32768, -32768, 32767).astype("<i2").tobytes()
+
+
+def level_db(audio: Audio) -> float:
+    """The mean power, against full scale."""
+    return 10 * math.log10(float(np.dot(audio, audio)) / max(len(audio), 1) + 1e-10)

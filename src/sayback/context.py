@@ -26,6 +26,10 @@ class Caller:
     """Who this is known to be. Without one, memories last only for the call."""
 
 
+LOCAL_USER = Caller(identity="local")
+"""Whoever is at this machine's keyboard or microphone."""
+
+
 @dataclass(frozen=True)
 class CallInfo:
     id: str

@@ -51,7 +51,11 @@ class Expectation:
 def joined(first: Heard, second: Heard) -> Heard:
     """Two stretches of speech as one turn, as doubtful as the worse of them."""
     spelled = sorted(
-        (Guess(a.value + b.value, a.probability * b.probability) for a in first.spelled for b in second.spelled),
+        (
+            Guess(a.value + b.value, a.probability * b.probability)
+            for a in first.spelled
+            for b in second.spelled
+        ),
         key=lambda guess: -guess.probability,
     )
     confidences = [heard.confidence for heard in (first, second) if heard.confidence is not None]

@@ -56,7 +56,9 @@ _CANNOT_GIVE = phrases(
     r"(?:dont|do not|doesnt|does not) have|havent got|no (?:idea|clue|plates?|tags?)|not sure|dunno|unknown",
     r"(?:there is|theres|it has) no(?:ne)?|there isnt one|(?:i )?forg[eo]t|skip|unavailable|rather not|^none$",
 )
-_NO_KEYPAD = phrases(r"(?:cant|cannot|dont|no|not able to|unable to)(?: \w+){0,3} (?:key ?pad|keys|press|type|dial)")
+_NO_KEYPAD = phrases(
+    r"(?:cant|cannot|dont|no|not able to|unable to)(?: \w+){0,3} (?:key ?pad|keys|press|type|dial)"
+)
 _CORRECTS = phrases(
     r"no|nope|not|actually|sorry|wait|wrong|correction|correct (?:the|my|that)|change|update|meant?|instead",
     r"mistake|should (?:be|have)|make (?:that|it)|but|oops|moved",
@@ -65,7 +67,14 @@ _ASKS = re.compile(
     r"^(?:(?:and|so|but|ok|okay|well|yes|yeah|um|uh|sorry|hey) )*(?:how|what|whats|when|where|why|who|"
     r"(?:can|could|will|would|do|does|are|is|am|should) (?:you|i|it|this|that|there|they|we|the))\b"
 )
-_SAYS_NOTHING = phrases(FILLER, r"ok(?:ay)?|well|so|hi|hello|hey|thanks?|you|sure|yes|yeah|right|alright|im (?:back|here)")
+_DENIAL = re.compile(
+    r"^(?:\W*(?:no+|nope|nah|sorry|actually|wait|i said|i meant?|(?:(?:that|it)(?:.?s| is) )?"
+    r"(?:wrong|incorrect|not (?:quite )?(?:right|correct|it)|not quite)|it(?:.?s| is| should be))\b)+\W*",
+    re.IGNORECASE,
+)
+_SAYS_NOTHING = phrases(
+    FILLER, r"ok(?:ay)?|well|so|hi|hello|hey|thanks?|you|sure|yes|yeah|right|alright|im (?:back|here)"
+)
 
 
 def intent_of(text: str) -> Intent | None:
@@ -91,3 +100,8 @@ def is_question(text: str) -> bool:
 
 def says_nothing(text: str) -> bool:
     return not _SAYS_NOTHING.sub("", plain(text)).strip()
+
+
+def after_denial(text: str) -> str:
+    """What follows "no, that's wrong, it's"."""
+    return _DENIAL.sub("", text)

@@ -1,0 +1,166 @@
+"""The caller's audio, through voice detection, the line's score and the recogniser, to turns."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Protocol
+
+import numpy as np
+
+from sayback.audio import FRAME, RATE, Audio, level_db
+from sayback.heard import Expectation, Heard
+from sayback.line.health import Health
+from sayback.line.monitor import Monitor
+from sayback.speech.interfaces import SpeechFailed, Stack
+from sayback.turns.echo import EchoGuard
+from sayback.turns.policy import Began, Decision, Dropped, Floor, Recognise, Taken, TurnPolicy, Yield
+
+ONSET, OFFSET = 0.5, 0.35
+"""The chance of speech at which it begins, and under which it ends."""
+LEAD_IN_FRAMES = 10
+STALLED_S = 0.5
+"""How far the audio may fall behind the clock before it counts as having had a gap."""
+MOST_BACKLOG_FRAMES = 30 * RATE // FRAME
+
+
+class Hearer(Floor, Protocol):
+    def now(self) -> float: ...
+
+    def on_yield(self) -> None: ...
+
+    def on_words(self, heard: Heard) -> None:
+        """The turn may end with these words."""
+
+    def on_turn(self, heard: Heard) -> None: ...
+
+    def on_no_turn(self, dropped: Dropped) -> None: ...
+
+    def on_deafness(self) -> None: ...
+
+
+class Ears:
+    def __init__(
+        self,
+        hearer: Hearer,
+        stack: Stack,
+        monitor: Monitor,
+        health: Health,
+        record: Callable[[float, Audio], None] | None,
+    ) -> None:
+        self.echo = EchoGuard()
+        self.policy = TurnPolicy(hearer)
+        self.recognised_between = (0.0, 0.0)
+        self._hearer, self._monitor, self._health, self._record = hearer, monitor, health, record
+        self._detector = stack.detector()
+        self._listener = stack.listener(lambda heard: self._act(self.policy.words(self._time(), heard)))
+        self._frames: asyncio.Queue[tuple[float, Audio]] = asyncio.Queue(MOST_BACKLOG_FRAMES)
+        self._spare: Audio = np.zeros(0, np.float32)
+        self._stamp = self._t = 0.0
+        self._recent: deque[Audio] = deque(maxlen=LEAD_IN_FRAMES)
+        self._turn: list[Audio] = []
+        self._speaking = False
+        self._recognising: asyncio.Task[None] | None = None
+
+    def hear(self, audio: Audio) -> None:
+        """Stamp frames by their place in the stream, so that network jitter does not move them."""
+        now, audio = self._hearer.now(), np.concatenate([self._spare, audio])
+        whole = len(audio) // FRAME
+        self._spare = audio[whole * FRAME :]
+        earliest = now - len(audio) / RATE
+        if self._stamp < earliest - STALLED_S or not self._stamp:
+            self._stamp = earliest
+        self._stamp = min(self._stamp, earliest + STALLED_S / 5)
+        for frame in audio[: whole * FRAME].reshape(whole, FRAME):
+            self._stamp += FRAME / RATE
+            if not self._frames.full():
+                self._frames.put_nowait((self._stamp, frame))
+
+    def expect(self, expectation: Expectation) -> None:
+        self._listener.expect(expectation)
+
+    def tick(self) -> None:
+        """Keep the turn's timers going when no audio comes."""
+        if self.policy.open and self._time() > self._t:
+            self._act(self.policy.frame(self._time(), voiced=False))
+
+    def abandon(self) -> None:
+        self.policy.abandon()
+        self._end_turn()
+
+    async def run(self) -> None:
+        try:
+            while True:
+                t, frame = await self._frames.get()
+                self._step(max(t, self._t), frame, await self._detector.speech(frame))
+        finally:
+            if self._recognising:
+                self._recognising.cancel()
+                await asyncio.wait([self._recognising])
+            await self._monitor.aclose()
+            await self._listener.aclose()
+
+    def _time(self) -> float:
+        """The time of the audio that has been looked at, or near the clock's when that has stopped coming."""
+        now = self._hearer.now()
+        return now if self._frames.empty() and now - self._t > STALLED_S else self._t
+
+    def _step(self, t: float, frame: Audio, chance: float) -> None:
+        self._t = t
+        self._listener.push(frame)
+        if self._record:
+            self._record(t - FRAME / RATE, frame)
+        self._recent.append(frame)
+        self._speaking = chance >= (OFFSET if self._speaking else ONSET)
+        in_turn = self.policy.holding
+        echo = self.echo.masks(t, level_db(frame), voiced=self._speaking, learn=not in_turn) and not in_turn
+        voiced = self._speaking and not echo
+        self._monitor.push(frame, t, voiced)
+        if voiced and self._health.crowded:
+            voiced = not self._health.bystander(np.concatenate(self._recent))
+        if self.policy.open:
+            self._turn.append(frame)
+        self._act(self.policy.frame(t, voiced))
+
+    def _act(self, decisions: list[Decision]) -> None:
+        for decision in decisions:
+            match decision:
+                case Began():
+                    self._turn = list(self._recent)
+                case Yield():
+                    self._hearer.on_yield()
+                case Recognise():
+                    if self._recognising:
+                        self._recognising.cancel()
+                    audio = np.concatenate(self._turn) if self._turn else np.zeros(FRAME, np.float32)
+                    self._recognising = asyncio.create_task(self._recognise(decision, audio))
+                case Taken(heard):
+                    self._end_turn()
+                    self._hearer.on_turn(heard)
+                case Dropped():
+                    self._end_turn()
+                    self._hearer.on_no_turn(decision)
+
+    def _end_turn(self) -> None:
+        self._turn = []
+        if self._recognising and self._recognising is not asyncio.current_task():
+            self._recognising.cancel()
+        self._listener.end_turn()
+
+    async def _recognise(self, asked: Recognise, audio: Audio) -> None:
+        began = self._hearer.now()
+        scoring = asyncio.create_task(self._monitor.risk(asked.start, asked.end))
+        try:
+            heard = await self._listener.hear(audio)
+            heard = replace(
+                heard, text=heard.text.strip(), start=asked.start, end=asked.end, risk=await scoring
+            )
+        except SpeechFailed:
+            self.abandon()
+            return self._hearer.on_deafness()
+        finally:
+            scoring.cancel()
+        self.recognised_between = (began, self._hearer.now())
+        self._act(self.policy.recognised(self._time(), asked.revision, heard))
+        if heard.text and self.policy.open:
+            self._hearer.on_words(heard)

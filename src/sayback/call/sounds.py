@@ -1,0 +1,55 @@
+"""The sound of each part of a prompt. Fixed parts are made once, and shared by all calls."""
+
+from collections import OrderedDict
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import numpy as np
+
+from sayback.audio import Audio
+from sayback.speech.interfaces import SpeechFailed, Voice
+from sayback.verify.prompts import Once
+
+MOST_CACHED = 200
+SILENT = 0.01
+MARGIN_S = 0.02
+
+
+class Sounds:
+    def __init__(self, voice: Voice) -> None:
+        self._voice = voice
+        self._cache: OrderedDict[tuple[str, int], list[Audio]] = OrderedDict()
+
+    def has(self, text: str, rate: int) -> bool:
+        return (text, rate) in self._cache
+
+    async def of(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+        """With no silence at either end, so that the first word comes at once and the last marks the end."""
+        if self.has(text, rate):
+            self._cache.move_to_end((text, rate))
+            for audio in self._cache[text, rate]:
+                yield audio
+            return
+        made: list[Audio] = []
+        quiet: Audio = np.zeros(0, np.float32)
+        margin = int(MARGIN_S * rate)
+        async with aclosing(self._voice.speak(text, rate)) as pieces:
+            async for piece in pieces:
+                audio = np.concatenate([quiet, piece])
+                loud = np.flatnonzero(np.abs(audio) > SILENT)
+                if not loud.size:
+                    quiet = audio
+                    continue
+                start, end = 0 if made else max(loud[0] - margin, 0), loud[-1] + margin
+                made.append(audio[start:end])
+                quiet = audio[end:]
+                yield made[-1]
+        if not made and quiet.size:
+            made.append(quiet)
+            yield quiet
+        if not made and any(character.isalnum() for character in text):
+            raise SpeechFailed("The voice gave no audio.")
+        if not isinstance(text, Once):
+            self._cache[text, rate] = made
+            if len(self._cache) > MOST_CACHED:
+                self._cache.popitem(last=False)

@@ -1,0 +1,1 @@
+"""What the agent does with each turn: alerts, requests, the gate, the mind and the goodbye. Pure."""

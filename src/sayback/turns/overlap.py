@@ -1,0 +1,37 @@
+"""What a sound over the agent's speech means."""
+
+from rapidfuzz import fuzz
+
+from sayback.heard import Heard
+from sayback.words import FILLER, phrases, plain
+
+_LISTENING = phrases(
+    r"m+ ?h+m+|uh ?huh|huh|a ?ha|(?:all ?)?right|ye+a?h?|yes|ya|yep|yup|ok(?:ay)?|kay|sure|got ?(?:it|cha)|i see",
+    r"good|great|fine|cool|nice|wow|thanks|thank you|you|hello|hi|hey|of course|exactly|correct|thats|true|please",
+    FILLER,
+)
+_FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel")
+_PHANTOMS = phrases(r"^(?:\w|you|thanks?(?: you)?(?: for watching)?|bye|so|the|okay)$")
+FIRM_WORDS = 4
+
+
+def is_backchannel(text: str) -> bool:
+    return not _LISTENING.sub("", plain(text)).strip()
+
+
+def is_firm(text: str) -> bool:
+    """A short "no" or "stop": what still interrupts while somebody else is talking nearby."""
+    return bool(_FIRM.search(" ".join(plain(text).split()[:FIRM_WORDS])))
+
+
+def is_echo(text: str, agent_line: str) -> bool:
+    words = plain(text)
+    return len(words.split()) >= 3 and fuzz.partial_ratio(words, plain(agent_line)) >= 90
+
+
+def is_phantom(heard: Heard) -> bool:
+    """Whether words that came with no detected speech are of the sort that recognisers make out of noise."""
+    words = plain(heard.text)
+    return (
+        not words or bool(_PHANTOMS.match(words)) or (heard.confidence is not None and heard.confidence < 0.7)
+    )

@@ -1,0 +1,225 @@
+"""Who has the floor. One policy for every stack.
+
+The agent yields as soon as there is speech, and decides afterwards. The words are recognised in each pause,
+and they say how long that pause must last to end the turn. A sound that turns out to be noise or a
+backchannel gives the floor back, and the agent goes on where it left off.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Protocol
+
+from sayback.heard import Heard
+from sayback.turns import overlap
+from sayback.turns.endpoint import Progress
+
+FRAME_S = 0.032
+ONSET_FRAMES, WARY_ONSET_FRAMES = 2, 8
+"""Frames of speech that open a turn, and that yield to it just after a noise was taken for speech."""
+WARY_S = 8.0
+PAUSE_S = 0.06
+"""The silence after which the words so far are recognised."""
+NOISE_S, MUMBLE_S = 0.3, 0.5
+"""The silence that ends a sound with no words, and the length from which it is asked about."""
+LONGEST_TURN_S = 20.0
+CHATTER_S = 1.5
+"""While others talk without a pause, how often their words are looked at."""
+
+
+class Verdict(StrEnum):
+    INTERRUPTED = "interrupted"
+    BACKCHANNEL = "backchannel"
+    NOISE = "noise"
+
+
+@dataclass(frozen=True)
+class Began:
+    start: float
+
+
+@dataclass(frozen=True)
+class Yield:
+    """Fall silent until the turn is taken or dropped."""
+
+
+@dataclass(frozen=True)
+class Recognise:
+    start: float
+    end: float
+    revision: int
+
+
+@dataclass(frozen=True)
+class Taken:
+    heard: Heard
+
+
+@dataclass(frozen=True)
+class Dropped:
+    verdict: Verdict
+    heard: Heard
+
+
+Decision = Began | Yield | Recognise | Taken | Dropped
+
+
+class Floor(Protocol):
+    """What the policy knows of the rest of the call."""
+
+    @property
+    def crowded(self) -> bool: ...
+
+    @property
+    def line(self) -> str:
+        """What the agent is saying, or has just said."""
+
+    def talking_over(self, start: float) -> bool:
+        """Whether a sound that began then came while the agent had more to say, rather than after a question."""
+
+    def progress(self, heard: Heard) -> Progress: ...
+
+
+@dataclass
+class _Turn:
+    start: float
+    end: float
+    frames: int
+    yielded: bool = False
+    chatter: bool = False
+    """Begun over the agent while others were talking."""
+    asked: int | None = None
+    asked_at: float = 0.0
+    heard: Heard | None = None
+    answered: int | None = None
+    progress: Progress = Progress.OPEN
+    settled: bool = False
+    """Whether two looks running found a whole answer, so that what goes on is somebody else."""
+
+
+class TurnPolicy:
+    def __init__(self, floor: Floor) -> None:
+        self._floor = floor
+        self._turn: _Turn | None = None
+        self._run = 0
+        self._revision = 0
+        self._wary_until = 0.0
+        self._unbroken_until = 0.0
+
+    @property
+    def open(self) -> bool:
+        return self._turn is not None
+
+    @property
+    def holding(self) -> bool:
+        return self._turn is not None and self._turn.yielded
+
+    def frame(self, t: float, voiced: bool) -> list[Decision]:
+        self._run = self._run + 1 if voiced else 0
+        if voiced and t < self._unbroken_until:
+            self._unbroken_until = t + 1.5
+        decisions: list[Decision] = []
+        if self._run >= ONSET_FRAMES:
+            if self._turn is None:
+                decisions = self._begin(t - min(self._run, ONSET_FRAMES) * FRAME_S, t)
+            assert self._turn is not None
+            self._turn.end = t
+            self._turn.frames += 1
+            self._revision += 1
+        return decisions + self.tick(t)
+
+    def words(self, t: float, heard: Heard) -> list[Decision]:
+        """Words that the recogniser offers unasked. They may be a short answer that voice detection missed."""
+        turn = self._turn
+        if turn is not None:
+            if turn.heard is not None and turn.heard.text != heard.text:
+                self._revision += 1
+            return self.tick(t)
+        if overlap.is_phantom(heard) or overlap.is_echo(heard.text, self._floor.line):
+            return [Dropped(Verdict.NOISE, replace(heard, text=""))]
+        decisions = self._begin(t - 0.6, t - PAUSE_S, frames=0)
+        return decisions + self.tick(t)
+
+    def recognised(self, t: float, revision: int, heard: Heard) -> list[Decision]:
+        turn = self._turn
+        if turn is None or revision != turn.asked:
+            return []
+        if not turn.frames:
+            heard = replace(heard, confidence=0.0)  # Nobody was heard to speak: never a firm yes.
+        progress = self._floor.progress(heard) if heard.text else Progress.OPEN
+        turn.settled = progress is turn.progress and progress in (Progress.COMPLETE, Progress.WEIGHTY)
+        turn.heard, turn.answered, turn.progress = heard, revision, progress
+        return self.tick(t)
+
+    def tick(self, t: float) -> list[Decision]:
+        turn = self._turn
+        if turn is None:
+            return []
+        decisions: list[Decision] = []
+        needed = WARY_ONSET_FRAMES if t < self._wary_until and self._floor.talking_over(turn.start) else 0
+        if not turn.yielded and not turn.chatter and turn.frames >= needed:
+            turn.yielded = True
+            decisions.append(Yield())
+        return decisions + (self._decide(t, turn) or self._look(t, turn))
+
+    def abandon(self) -> None:
+        """The caller has typed or keyed something instead."""
+        self._turn = None
+
+    def _begin(self, start: float, end: float, frames: int = 1) -> list[Decision]:
+        chatter = self._crowded(end) and self._floor.talking_over(start)
+        self._turn = _Turn(start, end, frames, chatter=chatter, asked_at=start)
+        return [Began(start)]
+
+    def _crowded(self, t: float) -> bool:
+        return self._floor.crowded or t < self._unbroken_until
+
+    def _look(self, t: float, turn: _Turn) -> list[Decision]:
+        paused = t - turn.end >= PAUSE_S and not self._run
+        waiting = turn.asked != turn.answered
+        overlong = t - turn.start >= LONGEST_TURN_S
+        due = overlong or (self._crowded(t) and t - turn.asked_at >= CHATTER_S)
+        if turn.asked == self._revision or not (paused or due) or (waiting and (overlong or not paused)):
+            return []
+        turn.asked, turn.asked_at = self._revision, t
+        return [Recognise(turn.start, turn.end, self._revision)]
+
+    def _decide(self, t: float, turn: _Turn) -> list[Decision]:
+        over = self._floor.talking_over(turn.start)
+        if turn.chatter and not over:  # The agent has finished: listen afresh for the caller's answer.
+            turn.chatter = False
+            if t - turn.start > 0.6:
+                return self._end(Dropped(Verdict.NOISE, Heard("", turn.start, turn.end)))
+        heard = turn.heard
+        if heard is None:
+            return []
+        if turn.chatter:
+            return self._end(Taken(heard) if overlap.is_firm(heard.text) else Dropped(Verdict.NOISE, heard))
+        if (
+            heard.end - turn.start >= LONGEST_TURN_S - Progress.UNFINISHED.value - FRAME_S
+            and t - turn.start >= LONGEST_TURN_S
+        ):
+            self._unbroken_until = t + 1.5
+            return self._end(
+                Taken(heard)
+                if turn.progress is not Progress.BESIDE_THE_POINT
+                else Dropped(Verdict.NOISE, heard)
+            )
+        if turn.settled and self._crowded(t):
+            return self._end(Taken(heard))
+        if turn.answered != self._revision or self._run:
+            return []
+        silence = t - turn.end
+        if not heard.text or (over and overlap.is_echo(heard.text, self._floor.line)):
+            mumbled = not over and turn.frames * FRAME_S >= MUMBLE_S
+            if silence < (Progress.OPEN.value if mumbled else NOISE_S):
+                return []
+            self._wary_until = t + WARY_S if over else self._wary_until
+            return self._end(Taken(heard) if mumbled else Dropped(Verdict.NOISE, heard))
+        if turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard.text)):
+            done = silence >= Progress.BESIDE_THE_POINT.value
+            return self._end(Dropped(Verdict.BACKCHANNEL, heard)) if done else []
+        return self._end(Taken(heard)) if silence >= turn.progress.value else []
+
+    def _end(self, decision: Taken | Dropped) -> list[Decision]:
+        self._turn = None
+        return [decision]

@@ -1,0 +1,60 @@
+"""The next thing to try for a value that is missing or in doubt: whichever is likely to finish soonest."""
+
+from dataclasses import dataclass
+
+from sayback.heard import Source
+from sayback.verify.slot import Slot, Step
+
+UNKNOWN_RISK = 0.5
+MOST_TRIES = {Step.READ_BACK: 4, Step.DOUBT: 3, Step.RETELL: 2, Step.REST: 3, Step.KEYPAD: 2}
+MOST_STEPS, MOST_STEPS_OPTIONAL = 10, 2
+SECONDS = {Step.READ_BACK: 8, Step.DOUBT: 14, Step.RETELL: 19, Step.KEYPAD: 20}
+"""About how long each step takes, with the read-back that must follow it."""
+
+
+@dataclass(frozen=True)
+class Channels:
+    """What the caller has besides a voice."""
+
+    keypad: bool = False
+    typing: bool = False
+
+    def can_key(self, slot: Slot) -> bool:
+        return self.keypad and slot.kind.alphabet.lstrip("+").isdigit()
+
+
+def next_step(slot: Slot, channels: Channels) -> Step | None:
+    """None when there is nothing left to try."""
+    if len(slot.steps) >= (MOST_STEPS if slot.parameter.required else MOST_STEPS_OPTIONAL):
+        return None
+    if slot.piece and slot.steps.count(Step.REST) < MOST_TRIES[Step.REST]:
+        return Step.REST
+    if slot.value is None and Step.ASK not in slot.steps and Step.RETELL not in slot.steps:
+        return Step.ASK
+    chances = {
+        step: chance
+        for step, chance in _chances(slot, channels).items()
+        if chance > 0 and slot.steps.count(step) < MOST_TRIES[step]
+    }
+    return max(chances, key=lambda step: chances[step] / SECONDS[step], default=None)
+
+
+def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
+    """For each step, the chance that it ends with the right value."""
+    risk = slot.evidence.risk if slot.evidence and slot.evidence.risk is not None else UNKNOWN_RISK
+    chances = {Step.RETELL: (0.9 - 0.5 * risk) * 0.6 ** slot.steps.count(Step.RETELL)}
+    keyed = slot.evidence is not None and slot.evidence.source is Source.KEYPAD
+    if (channels.can_key(slot) or channels.typing) and (Step.KEYPAD not in slot.steps or keyed):
+        chances[Step.KEYPAD] = 0.8
+    if slot.value is None:
+        return chances
+    confidence = slot.belief.confidence
+    if slot.agreed == slot.value:
+        chances[Step.READ_BACK] = 0.42 * confidence  # A second yes to the same words says little.
+    elif set(slot.steps) & {Step.READ_BACK, Step.DOUBT}:
+        chances[Step.READ_BACK] = confidence
+    else:
+        chances[Step.READ_BACK] = 1.0 if confidence >= 0.3 else confidence
+    if doubt := slot.belief.doubt():
+        chances[Step.DOUBT] = doubt.gain
+    return chances
