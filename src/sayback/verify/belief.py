@@ -1,5 +1,6 @@
 """Everything that a caller has said about one value, weighed into ranked candidates."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -159,11 +160,18 @@ class Belief:
         said = self._attempts.said
         return next((key for key, chance in allowed if chance >= WORTH_OFFERING or said(key)), None)
 
-    def _verdict(self, key: Any) -> float:
+    @cached_property
+    def _replies(self) -> dict[Any, float]:
         """A caller who let one read-back slip will let the next slip too, so each further yes counts less."""
-        weight = WRONG_NO ** self._noes.count(key)
-        for earlier, ratio in enumerate(self._yeses.get(key, ())):
-            weight *= ratio ** (0.5**earlier)
+        weights = {key: WRONG_NO ** self._noes.count(key) for key in self._noes}
+        for key, ratios in self._yeses.items():
+            weights[key] = weights.get(key, 1.0) * math.prod(
+                ratio ** (0.5**n) for n, ratio in enumerate(ratios)
+            )
+        return weights
+
+    def _verdict(self, key: Any) -> float:
+        weight = self._replies.get(key, 1.0)
         for answer in self._answers:
             weight *= answer.weight(key)
         return weight

@@ -1,72 +1,21 @@
-"""How a line and a recogniser turn the characters that were said into those that were heard."""
+"""How well a candidate explains what was heard, summed over every way of lining the two up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
-Table = NDArray[np.float64]
+from sayback.verify.fusion.confusions import Alphabet, Table
 
-ALIKE = {
-    12.0: "FS O0 BD BP BV DT PT MN GJ AE A8 H8 Q2 LO SX",
-    5.0: "BE DE DG PE TE CZ VZ CT CD TG QU U2 T2 JK AH AK AJ AI E8 IR IY RA RO 3C 3G 6X 59",
-    2.0: "BCDEGPTVZ3 AHJK8 FSX LMN 5I 9I 1Y 4O 4R 9N 19 14 45 23 38 67 68 02 04 06 07",
-}
-"""How much likelier than any other a swap is within each group of characters that sound alike."""
-UNLIKE = 0.25
-WRITTEN_AS = {"5V": 60.0, "FS": 60.0, "0O": 50.0, "LO": 30.0, "EA": 25.0, "Q2": 25.0, "RO": 15.0}
-"""Swaps that mostly go one way, from the first to the second. Some recognisers write Roman numerals."""
-ECHO = 0.45
-"""How much it counts to hear a character again, since the same voice is misheard in the same way."""
-FAINT = "NSRZMLHF"
-"""Letters whose names pass for small words, and so get lost."""
-FAINT_DROPS = 4.0
-STUTTER = 5.0
 SWAPPED, DROPPED, ADDED = 0.55, 0.3, 0.15
 """Shares of all faults."""
-
-
-@dataclass(frozen=True, eq=False)
-class Alphabet:
-    characters: str
-    """The kind's own, then one that stands for any other, such as the plus of a foreign number."""
-    base: Table
-    """The chance of each character at a place known to hold one of its sort, digit or letter."""
-    swaps: Table
-    """`swaps[said, heard]`: the chance of that swap, where a usual character has one."""
-    drops: Table
-    """How often each goes unheard, against a usual one."""
-    index: NDArray[np.intp]
-
-    def codes(self, strings: list[str]) -> NDArray[np.intp]:
-        """One row a string, padded with the code that follows the last character's."""
-        points = np.array(strings, dtype=np.str_)
-        return self.index.take(points.view(np.uint32).reshape(len(strings), -1), mode="clip")
-
-
-@cache
-def alphabet_of(own: str) -> Alphabet:
-    characters = own + chr(ord(max(own)) + 1)
-    likeness = np.full((len(characters), len(characters)), UNLIKE)
-    for weight, groups in ALIKE.items():
-        for group in groups.split():
-            members = [own.index(char) for char in group if char in own]
-            among = np.ix_(members, members)
-            likeness[among] = np.maximum(likeness[among], weight)
-    for (said, written), weight in ((tuple(pair), weight) for pair, weight in WRITTEN_AS.items()):
-        if said in own and written in own:
-            likeness[own.index(said), own.index(written)] = weight
-    np.fill_diagonal(likeness, 0.0)
-    digits = np.array([char.isdigit() for char in own] + [False])
-    index = np.full(ord(characters[-1]) + 1, len(own))
-    index[[ord(char) for char in own]] = range(len(own))
-    index[0] = len(characters)
-    base = 1 / np.where(digits, digits.sum(), (~digits).sum())
-    drops = np.array([FAINT_DROPS if char in FAINT else 1.0 for char in characters] + [1.0])
-    return Alphabet(characters, base, likeness / likeness[:-1].sum(1).mean(), drops / drops.mean(), index)
+STUTTER = 5.0
+"""How much likelier an added character is when it repeats the one before."""
+ECHO = 0.45
+"""How much it counts to hear a character again, since the same voice is misheard in the same way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,30 +54,48 @@ class Profile:
                 says[block.a : block.a + block.size] *= ECHO
         return replace(self, says=says)
 
-    def support(self, codes: NDArray[np.intp], alphabet: Alphabet, doubt: float, cut: float) -> Table:
-        """How much likelier each candidate makes what was heard than chance does, over all alignments.
 
-        `doubt` scales the faults. `cut` is the chance that the start or the end went unheard.
-        """
-        faults = np.minimum(self.faults * doubt, 0.5)[:, None]
-        seen = ((1 - faults) * self.chances + faults * SWAPPED * self.chances @ alphabet.swaps.T).T
-        surest = seen.max(axis=0)
-        matches = np.zeros((len(alphabet.characters) + 1, len(faults)))
-        matches[:-1] = (
-            (seen / surest) ** self.says * surest / (self.chances @ alphabet.base) * (1 - self.absent)
-        )
-        fault = float(np.median(faults))
-        codes_heard = self.chances.argmax(axis=1)
-        is_stutter = np.append(False, codes_heard[1:] == codes_heard[:-1])
-        passed = np.cumprod(np.append(1.0, self.absent + fault * ADDED * np.where(is_stutter, STUTTER, 1.0)))
-        added = np.triu(passed / passed[:, None])
-        dropped = np.full(len(faults) + 1, fault * DROPPED)
-        dropped[[0, -1]] += cut
+class Aligner:
+    """A weighted automaton with a chain of states for each profile: state n has used up n of its places."""
 
-        paths = np.tile(added[0], (len(codes), 1))
+    def __init__(self, profiles: Sequence[Profile], alphabet: Alphabet, doubt: float, cut: float) -> None:
+        """`doubt` scales the faults. `cut` is the chance that the start or the end went unheard."""
+        size = sum(len(profile.faults) + 1 for profile in profiles)
+        self._starts, self._ends = np.zeros((2, size))
+        self._matches, self._drops = np.zeros((2, len(alphabet.characters) + 1, size))
+        self._advances = np.zeros((size, size))
+        end = -1
+        for profile in profiles:
+            start, end = end + 1, end + 1 + len(profile.faults)
+            chain, faults = slice(start, end + 1), np.minimum(profile.faults * doubt, 0.5)
+            usual = np.sort(faults)[len(faults) // 2]
+            skips = _skips(profile, usual)
+            self._starts[chain], self._ends[end] = skips[0], profile.weight
+            self._advances[start:end, chain] = skips[1:]
+            self._matches[:-1, start:end] = _matches(profile, faults[:, None], alphabet)
+            self._drops[:, chain] = usual * DROPPED
+            self._drops[:, [start, end]] += cut
+        self._drops[:-1] *= alphabet.drops[:, None]
+        self._drops[-1] = 1.0
+
+    def support(self, codes: NDArray[np.intp]) -> Table:
+        """How much likelier each candidate makes what was heard than chance does."""
+        paths = self._starts
         for column in codes.T:
-            step = (
-                paths * dropped * alphabet.drops[column, None] + (paths[:, :-1] * matches[column]) @ added[1:]
-            )
-            paths = np.where((column < len(alphabet.characters))[:, None], step, paths)
-        return self.weight * paths[:, -1]
+            paths = paths * self._drops[column] + (paths * self._matches[column]) @ self._advances
+        return paths @ self._ends
+
+
+def _matches(profile: Profile, faults: Table, alphabet: Alphabet) -> Table:
+    seen = ((1 - faults) * profile.chances + faults * SWAPPED * profile.chances @ alphabet.swaps.T).T
+    surest = seen.max(axis=0)
+    present = (1 - profile.absent) / (profile.chances @ alphabet.base)
+    return np.asarray((seen / surest) ** profile.says * surest * present)
+
+
+def _skips(profile: Profile, fault: float) -> Table:
+    """`skips[i, j]`: the chance that places i up to j hold nothing that was said."""
+    codes = profile.chances.argmax(axis=1)
+    stutters = np.append(1.0, np.where(codes[1:] == codes[:-1], STUTTER, 1.0))
+    passed = np.append(0.0, np.log(profile.absent + fault * ADDED * stutters).cumsum())
+    return np.triu(np.exp(np.minimum(passed - passed[:, None], 0.0)))

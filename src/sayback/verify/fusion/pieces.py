@@ -8,7 +8,6 @@ from rapidfuzz import fuzz
 
 from sayback.fields import Field
 from sayback.fields.numbers import is_teen_or_ten, numeral_words
-
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
 from sayback.words import plain

@@ -13,10 +13,10 @@ from sayback.fields.letters import ANCHORS, HOMOPHONES
 from sayback.fields.numbers import ORDINALS
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
-from sayback.verify.fusion.channel import Alphabet
+from sayback.verify.fusion.confusions import Alphabet
 from sayback.verify.fusion.model import Answer
-from sayback.verify.fusion.trust import trust
 from sayback.verify.fusion.sounds import ANCHORED
+from sayback.verify.fusion.trust import trust
 from sayback.words import plain
 
 _NTH = {number - 1: word for word, number in ORDINALS.items() if number < 20} | {

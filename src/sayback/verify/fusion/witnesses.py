@@ -9,7 +9,8 @@ from rapidfuzz.distance import Levenshtein
 
 from sayback.fields import Field, Reading, read_characters
 from sayback.heard import Heard
-from sayback.verify.fusion.channel import Alphabet, Profile, Table, alphabet_of
+from sayback.verify.fusion.channel import Aligner, Profile
+from sayback.verify.fusion.confusions import Alphabet, Table, alphabet_of
 from sayback.verify.fusion.sounds import ANCHORED, Sound, by_sound, is_corrected
 from sayback.verify.fusion.trust import is_exact, trust
 
@@ -18,9 +19,9 @@ MOST_ALTERNATIVES = 6
 MOST_LENGTHS = 3
 MOST_LOOSE = 2
 LOOSE = 6.0
-RANK = 0.5
-STRAY = 0.1
-CUT = 0.03
+RANK = 1.5
+STRAY = 0.02
+CUT = 0.06
 CUT_SHORT = 0.5
 SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
 """The two listen to the same sound, so together they count for little more than one."""
@@ -47,8 +48,9 @@ class Witness:
     def faults(self) -> float:
         return float(self.profiles[0].faults.mean()) * self.doubt
 
-    def after(self, earlier: list[str], alphabet: Alphabet) -> Self:
-        return replace(self, profiles=tuple(profile.after(earlier, alphabet) for profile in self.profiles))
+    def aligner(self, earlier: list[str], alphabet: Alphabet) -> Aligner:
+        profiles = [profile.after(earlier, alphabet) for profile in self.profiles]
+        return Aligner(profiles, alphabet, self.doubt, self.cut)
 
     def distrust(self) -> Self:
         return replace(self, doubt=self.doubt * 2, stray=min(self.stray * 2, 0.5))
