@@ -10,9 +10,9 @@ MAX_NOTE_CHARACTERS = 500
 MAX_NOTES = 200
 NOTES_SPOKEN = 5
 _SMALL = """
-    a about all an and any anything are at be did do does for have how i in is it know me memories memory my
-    note notes of on one remember s said say that the thing things this to told was were what when where
-    which who you your
+    a about all an and any anything are at be did do does everything for have how i in is it know me memories
+    memory my note notes of on one remember s said say that the thing things this to told was were what when
+    where which who you your
 """
 _EVERYTHING = re.compile(
     r"(?:everything|it all|all(?: of it)?|(?:all (?:of )?)?(?:my |the |your )?(?:notes|memories))",
@@ -36,6 +36,7 @@ _EVERYTHING = re.compile(
         "jot down {note}",
         "save this {note}",
         "remember this {note}",
+        "remember for me {note}",
         "remind me to {note}",
         "keep in mind {note}",
         "{note}, remember that",
@@ -91,8 +92,8 @@ async def remember(note: str) -> str:
         *(f"{lead} the {{about}}" for lead in ("what was", "when is", "remind me")),
         "what's the {about} again",
         "what was the {about} again",
+        *(f"what's the {{about}} {secret}" for secret in ("code", "password", "number")),
         "what's the code",
-        "what's the password",
         "read my notes",
         "what are my notes",
     ]

@@ -62,18 +62,29 @@ class Runner:
         self._host = host
         self._runs: dict[tuple[str, str], asyncio.Task[Outcome]] = {}
         self._holding: asyncio.TimerHandle | None = None
+        self._fresh_turn = False
         self._lines = cycle(_HOLDING_LINES)
 
     async def run(self, tool: Tool, arguments: Mapping[str, Any]) -> Outcome:
         """Cancelling this leaves the tool running. Until `reported`, the same request shares the one run."""
-        key = (tool.name, json.dumps(_jsonable(arguments), sort_keys=True))
+        key = _key(tool, arguments)
         if key in self._runs:
             return replace(await asyncio.shield(self._runs[key]), repeated=True)
+        if self._fresh_turn:
+            # On, off and on again is three runs, even for a caller who talks over every answer.
+            self._fresh_turn = False
+            self.reported()
         task = self._runs[key] = asyncio.create_task(self._record(tool, arguments))
-        task.add_done_callback(lambda _: self._running or self._stop_holding())
+        task.add_done_callback(self._ended)
         if self._holding is None:
             self._holding = asyncio.get_running_loop().call_later(HOLD_AFTER_S, self._hold)
         return await asyncio.shield(task)
+
+    def begin_turn(self) -> None:
+        self._fresh_turn = True
+
+    def is_running(self, tool: Tool, arguments: Mapping[str, Any]) -> bool:
+        return self._runs.get(_key(tool, arguments)) in self._running
 
     def reported(self) -> None:
         """The caller has heard how the finished runs ended, so a like request is now a new one."""
@@ -92,6 +103,10 @@ class Runner:
     @property
     def _running(self) -> list[asyncio.Task[Outcome]]:
         return [task for task in self._runs.values() if not task.done()]
+
+    def _ended(self, _: asyncio.Task[Outcome]) -> None:
+        if not self._running:
+            self._stop_holding()
 
     def _hold(self) -> None:
         self._host.say(next(self._lines))
@@ -129,6 +144,10 @@ class Runner:
                 )
             )
         return outcome
+
+
+def _key(tool: Tool, arguments: Mapping[str, Any]) -> tuple[str, str]:
+    return tool.name, json.dumps(_jsonable(arguments), sort_keys=True)
 
 
 def _jsonable(value: Any) -> Any:

@@ -82,7 +82,8 @@ class Sentences:
             if span is None:
                 self._held = rest[opening.start() :]
                 return
-            rest = " " + rest[span.end() :]
+            address = re.fullmatch(r"<(\S+(?:@|://)\S+)>", span[0]) if not opening["tag"] else None
+            rest = (address[1] if address else " ") + rest[span.end() :]
         self._visible += rest
 
     def _break(self) -> int:

@@ -58,6 +58,7 @@ class LlmMind:
             self._drop_early()
         if not self._cut_off:
             self._runner.reported()
+        self._runner.begin_turn()
         early = self._early[1] if self._early and self._early[0] == bare(heard.text) else None
         if early:
             self._early = None
@@ -70,7 +71,7 @@ class LlmMind:
         elif not self._model.agent.goal and GOODBYE.fullmatch(bare(heard.text)):
             self._host.finish()
         else:
-            self._reply = self._tasks.start(self._answer(early or self._request(), heard))
+            self._begin(early or self._request(), heard)
 
     def interrupt(self) -> None:
         self._stop_reply()
@@ -130,12 +131,16 @@ class LlmMind:
         if news:
             for tools in news:
                 self._history.bring_forward(tools)
-            self._reply = self._tasks.start(self._answer(self._request()))
+            self._begin(self._request())
             return
         if not self._running:
             self._host.rest()
 
-    async def _answer(self, request: Request, turn: Heard | None = None) -> None:
+    def _begin(self, request: Request, turn: Heard | None = None) -> None:
+        self._reply = self._tasks.start(self._answer(request, turn))
+        self._reply.add_done_callback(lambda _: request.task.cancel())
+
+    async def _answer(self, request: Request, turn: Heard | None) -> None:
         try:
             spoke, calls = await self._speak(request)
         except ModelDown:
@@ -149,8 +154,6 @@ class LlmMind:
                 self._start(Round(calls))
             elif not spoke and not (turn and self._model.agent.goal):
                 self._say(*self._own_words() or [NO_ANSWER])
-        finally:
-            request.task.cancel()
         self._reply = None
         self._advance()
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Mapping
 from datetime import date
+from typing import Any
 
 from livekit.agents import APIConnectOptions, llm
 
@@ -34,7 +35,9 @@ class ModelDown(Exception):
 
 
 class Model:
-    def __init__(self, client: llm.LLM, agent: Agent, tools: Mapping[str, Tool], timeout_s: float) -> None:
+    def __init__(
+        self, client: llm.LLM[Any], agent: Agent, tools: Mapping[str, Tool], timeout_s: float
+    ) -> None:
         self.client, self.agent, self.tools, self.timeout_s = client, agent, tools, timeout_s
         self.gated = any(tool.confirm for tool in tools.values())
         self.offered = [_offer(tool) for tool in tools.values()]

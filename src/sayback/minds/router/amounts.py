@@ -34,6 +34,7 @@ _CLOCK = re.compile(
 
 def with_numerals(text: str) -> str:
     """The text with its numbers in figures, as the other functions here expect it."""
+    text = re.sub(r"(?i)\ba(?= (?:dozen|hundred|thousand|million|billion)\b)", "one", text)
     for word in reversed(numeral_words(text)):
         text = text[: word.start] + word.written + text[word.end :]
     return text

@@ -24,6 +24,7 @@ MAX_REQUEST_CHARACTERS = 1000
 MAX_TRIES = 2
 MAX_LISTED = 6
 MAX_NAME_WORDS = 7
+STILL_WORKING = "I'm still working on it."
 _NOT_ANSWERS = (courtesy.YES, courtesy.NO, courtesy.HELP, courtesy.THANKS, courtesy.HELLO)
 _FOLLOW_UP = re.compile(
     r"(?:(?:what|how) about|i meant?|i said|and(?= \w+(?: \w+){,2}\W*$)) (?P<words>.+)", re.I
@@ -71,6 +72,7 @@ class RouterMind:
 
     def respond(self, heard: Heard) -> None:
         self._busy += 1
+        self._runner.begin_turn()
         self._tasks.start(self._answer(heard.text))
 
     def interrupt(self) -> None:
@@ -147,7 +149,8 @@ class RouterMind:
         if not (job and follow and len(required) == 1) or is_prose(required[0]):
             return None
         found = read_answer(required[0], request_in(follow["words"]))
-        return found and Job(job.tool, job.found | {required[0].name: found})
+        again = Job(job.tool, job.found | {required[0].name: found}) if found else None
+        return again if again and _valid(again, required[0]) else None
 
     def _chat(self, words: str) -> bool:
         if self._chooser.beside_goal:
@@ -159,7 +162,7 @@ class RouterMind:
             self._say(*self._reply)
             return True
         if courtesy.GO_ON.fullmatch(words):
-            self._say(*self._unheard or ["I'm still working on it." if self._busy > 1 else "That was all."])
+            self._say(*self._unheard or [STILL_WORKING if self._busy > 1 else "That was all."])
             return True
         for pattern, answer in (
             (courtesy.THANKS, "You're welcome."),
@@ -200,7 +203,10 @@ class RouterMind:
         else:
             self._last_job = job
             arguments = convert(tool, {name: found.value for name, found in job.found.items()}, said=())
-            self._say(*report(await self._runner.run(tool, arguments)))
+            if self._runner.is_running(tool, arguments):
+                self._say(STILL_WORKING)
+            else:
+                self._say(*report(await self._runner.run(tool, arguments)))
 
 
 def _job_for(choice: Choice, request: str) -> Job:
@@ -250,6 +256,6 @@ def _question(parameter: Parameter) -> str:
         return f"Which {label}: {listing(choices, 'or')}?"
     if parameter.type is bool:
         return f"{label.capitalize()}: yes or no?"
-    if parameter.type in (int, float) and label.endswith("s") and not label.endswith(("us", "ss")):
+    if parameter.type in (int, float) and re.search(r"(?:[^us]s|people|children)$", label):
         return f"How many {label}?"
     return _HINTS.get(parameter.type) or f"What's the {label}?"

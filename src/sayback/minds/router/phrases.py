@@ -36,9 +36,14 @@ _PREPOSITIONS = {"in", "at", "near", "for", "of", "on", "about", "to", "from", "
 _FEW = 3
 """Among more runs than this, picking one would be a guess."""
 _PASSED_OVER = {"the", "a", "an", "my", "some", "our", "is", "'", '"'}
+# What may be joined on to a run: "Paris, Texas", "Bank of America", "milk, eggs and bread".
+_NAME = r"(?!I\b)[A-Z][\w'-]*"
+_WORD = rf"(?!(?:{'|'.join(sorted(SMALL_WORDS))})\b)\w+"
+_MORE_NAMES = re.compile(rf"(?:(?:,|,? and| of| del?| d[ao]| la| am| upon)(?: {_NAME})+)+")
+_MORE_WORDS = re.compile(rf"(?:(?:,|,? and| de)(?: {_WORD})+)+")
 _WHEN = re.compile(
-    r"(?:[ ,]+(?:like|(?:for )?(?:today|tomorrow|tonight)|(?:right )?now|at the moment|currently|instead|then"
-    r"|this (?:morning|afternoon|evening|week(?:end)?))){1,3}$",
+    r"(?:[ ,]+(?:like|(?:for )?(?:today|tomorrow|tonight)|(?:right )?now|at the moment|currently|for me"
+    r"|thanks|instead|then|this (?:morning|afternoon|evening|week(?:end)?))){1,3}$",
     re.I,
 )
 _ANSWER_LEAD = re.compile(
@@ -67,7 +72,15 @@ def is_prose(parameter: Parameter) -> bool:
 def trim(parameter: Parameter, words: str, *, answer: bool) -> str:
     words = words.strip(' ,;:"\u201c\u201d')
     if is_prose(parameter):
-        vague = bare(words) in ("this", "that", "it", "something", "a note", "one thing", "me")
+        vague = bare(words).removesuffix(" for me") in (
+            "this",
+            "that",
+            "it",
+            "something",
+            "a note",
+            "one thing",
+            "me",
+        )
         return "" if vague else re.sub(r"(?i)^that ", "", words)
     words = _WHEN.sub("", _ANSWER_LEAD.sub("", words) if answer else words)
     unsure = re.search(r"(?i)\b(?:don'?t know|dunno|not sure|no idea)\b", words)
@@ -92,13 +105,13 @@ def assign(tool: Tool, parameters: list[Parameter], text: str) -> Iterator[tuple
     for parameter in (each for each in parameters if each not in prose):
         if run := _cued(parameter, runs):
             runs.remove(run)
-            if words := trim(parameter, _extended(parameter, run, head), answer=False):
+            if words := trim(parameter, _whole(parameter, run), answer=False):
                 yield parameter, words
         elif parameter.required:
             open_.append(parameter)
     if len(open_) == 1 and len(runs) <= _FEW and (run := _only(open_[0], runs, own)):
         runs.remove(run)
-        yield open_[0], _extended(open_[0], run, head)
+        yield open_[0], _whole(open_[0], run)
     if len(prose) == 1 and (opener or (runs and len(parameters) == 1)):
         start = opener.end() if opener and not (runs and len(parameters) == 1) else _prose_start(text, own)
         if words := trim(prose[0], text[start:].split(" ; ")[0], answer=False):
@@ -120,14 +133,16 @@ def _runs(text: str, own: set[str]) -> list[_Run]:
             return "name"
         return "" if stem(word) in own else "name" if word[0].isdigit() else "common"
 
-    runs = []
+    runs, end = [], 0
     for keep, group in groupby(range(len(tokens)), sort):
         first, *_, last = 2 * list(group)
-        if keep:
+        start = tokens[first].start()
+        if keep and start >= end:
+            joined = (_MORE_NAMES if text[start].isupper() else _MORE_WORDS).match(text, tokens[last].end())
+            end = joined.end() if joined else tokens[last].end()
             earlier = [word for token in tokens[:first] if (word := token[0].lower()) not in _PASSED_OVER]
-            words = text[tokens[first].start() : tokens[last].end()]
-            after = tokens[last + 1][0].lower() if last + 1 < len(tokens) else ""
-            runs.append(_Run(words, tokens[first].start(), earlier[-1] if earlier else "", after))
+            after = next((token[0].lower() for token in tokens if token.start() >= end), "")
+            runs.append(_Run(text[start:end], start, earlier[-1] if earlier else "", after))
     return runs
 
 
@@ -153,25 +168,13 @@ def _only(parameter: Parameter, runs: list[_Run], own: set[str]) -> _Run | None:
         likely = [
             run for run in runs if run.start and {stem(run.before), stem(run.after)} & (own | _PREPOSITIONS)
         ]
-    return likely[0] if len(likely) == 1 or (likely and _joined(likely)) else None
+    return likely[0] if len(likely) == 1 else None
 
 
-def _joined(runs: list[_Run]) -> bool:
-    return all(run.before in (",", "and", "of", "de") for run in runs[1:])
-
-
-def _extended(parameter: Parameter, run: _Run, text: str) -> str:
-    """A run with what is joined to it: "Paris, Texas", "Bank of America", "milk and eggs", "living room"."""
-    word = r"[A-Z][\w'-]*" if run.proper else rf"(?!(?:{'|'.join(SMALL_WORDS)})\b)\w+"
-    joint = (
-        ",? and |, "
-        if parameter.type is not str or not run.proper
-        else ", | (?:and|of|de|del|da|do|la|am|upon) "
-    )
-    more = re.match(rf"(?:(?:{joint}){word}(?: {word})*)*", text[run.start + len(run.words) :])
-    if run.words.endswith("ing") and run.after in _name(parameter):
-        return f"{run.words} {run.after}"
-    return run.words + (more[0] if more else "")
+def _whole(parameter: Parameter, run: _Run) -> str:
+    """The room is the "living room", though "room" is the tool's own word."""
+    compound = run.words.endswith("ing") and run.after in _name(parameter)
+    return f"{run.words} {run.after}" if compound else run.words
 
 
 def _prose_start(text: str, own: set[str]) -> int:

@@ -41,7 +41,8 @@ def read_request(tool: Tool, request: str, slots: Mapping[str, str]) -> dict[str
         asked = len(tool.parameters) == 1 and bool(re.search(r"\d{3}", with_numerals(request)))
         if parameter not in numeric and (one := _typed(parameter, rest, asked=asked)):
             found[parameter.name], rest = one, one.rest
-    for name, one in _numbers(numeric, rest).items():
+    timed = any(each.type in (time, datetime) for each in tool.parameters)
+    for name, one in _numbers(numeric, rest, timed=timed).items():
         found[name], rest = one, rest.replace(one.words, _GAP, 1)
     wordy = [each for each in tool.parameters if each.type in (str, list[str])]
     for parameter, words in phrases.assign(tool, wordy, rest):
@@ -111,9 +112,9 @@ def _switch(parameter: Parameter, text: str) -> Found | None:
     return found and Found(not re.search(_NEGATION, text[: found.start()], re.I), found[0], _without(found))
 
 
-def _numbers(parameters: list[Parameter], text: str) -> dict[str, Found]:
+def _numbers(parameters: list[Parameter], text: str, *, timed: bool) -> dict[str, Found]:
     """Each amount goes to the argument that is named beside it, or failing that to the only one left."""
-    left = list(amounts(text))
+    left = [one for one in amounts(text) if not (timed and _word_before(one[0]) == "at")]
     found = {}
     for beside in (_word_before, _word_after):
         for parameter in parameters:

@@ -21,7 +21,7 @@ _LEAD_IN = re.compile(
     r"|(?:can|could|would|will) you|i(?:'d| would) like you to|i (?:want|need) you to)[\s,.!]+)*",
     re.I,
 )
-_TAIL = re.compile(r"(?:[\s,.]+(?:please|thanks|thank you|for me|will you|ok|okay)){,3}[\s.!?,]*$", re.I)
+_TAIL = re.compile(r"(?: please|[,.?] (?:please|thanks|thank you|will you|ok|okay)){,3}[ .!?,]{,9}$", re.I)
 _SHORTENED = {"is": "'?s", "are": "'?re", "not": "n'?t"}
 
 
