@@ -1,4 +1,4 @@
-"""A seeded, simulated line: the room, the sounds around the caller, the microphone, the codec, the network."""
+"""A seeded, simulated line: the room, the sounds around the caller, the microphone, codec and network."""
 
 import zlib
 from collections.abc import Callable
