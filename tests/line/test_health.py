@@ -83,7 +83,7 @@ def test_a_quieter_voice_is_a_bystander_only_while_somebody_else_is_talking():
 
 
 def test_the_bystander_talking_alone_does_not_end_the_crowding_at_once_nor_hold_it_for_ever():
-    health = after(*[rough("interfering_speech")] * 3)
+    health = after(*[rough("interfering_speech")] * 6)
     alone = Score(0.2, {"interfering_speech": 0.0}, level_db=-31)
     assert after(*[alone] * 20, health=health).crowded
     assert not after(*[alone] * 45, health=health).crowded

@@ -64,7 +64,7 @@ class LineSimulator:
         if line.reverb_snr_db is not None:
             echoes = self._stage("room", (), lambda rng: Filter(sounds.room(rng)))(sound)
             wet = _gain(-line.reverb_snr_db)
-            sound = (sound + wet * echoes) / np.float32(np.hypot(1, wet))
+            sound = np.asarray((sound + wet * echoes) / np.float32(np.hypot(1, wet)), dtype=np.float32)
         self.added = {}
         for name, snr_db, kinds, tape in (
             ("noise", line.noise_snr_db, line.noises, lambda rng: Tape(sounds.noise(rng, line.noises))),
@@ -83,7 +83,7 @@ class LineSimulator:
         if self.line.clip_db:
             ceiling = CREST * self.level
             sound = np.clip(sound * _gain(self.line.clip_db), -ceiling, ceiling)
-        return np.clip(sound * _gain(self.line.gain_db), -1, 1)
+        return np.asarray(np.clip(sound * _gain(self.line.gain_db), -1, 1), dtype=np.float32)
 
     def _network(self, sound: Audio) -> Audio:
         line = self.line

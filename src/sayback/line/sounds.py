@@ -25,7 +25,7 @@ OWN_NOISE = "recorded"
 
 
 def pick(rng: Generator, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def speech_level(audio: Audio) -> float:

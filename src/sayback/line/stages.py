@@ -34,7 +34,7 @@ class Filter:
     def __init__(self, taps: Audio) -> None:
         self._taps = taps
         self._spectrum = cache(lambda size: np.fft.rfft(taps, size))
-        self._tail = np.zeros(len(taps) - 1, np.float32)
+        self._tail: Audio = np.zeros(len(taps) - 1, np.float32)
 
     def __call__(self, chunk: Audio) -> Audio:
         length = len(chunk) + len(self._tail)
@@ -43,9 +43,10 @@ class Filter:
         else:
             size = 1 << (length - 1).bit_length()
             full = np.fft.irfft(np.fft.rfft(chunk, size) * self._spectrum(size))[:length]
+        full = full.astype(np.float32, copy=False)
         full[: len(self._tail)] += self._tail
         self._tail = full[len(chunk) :]
-        return np.asarray(full[: len(chunk)], dtype=np.float32)
+        return full[: len(chunk)]
 
 
 def _low_pass(hz: float) -> Audio:
