@@ -287,9 +287,6 @@ class Call:
             self._show_state()
 
     def on_voice_failure(self) -> None:
-        if self._broken:
-            self.emit(events.HandedOff(reason="failure"))
-            return self._end("failed")
         self._break_down("The voice has failed.")
 
     # From the mind

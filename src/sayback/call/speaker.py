@@ -173,9 +173,8 @@ class Speaker:
                 line.playout.end_part()
                 gap = SENTENCE_GAP_S if part.endswith((".", "?", "!")) else GAP_S
         except SpeechFailed:
-            line.made = True
+            line.playout.fail()
             asyncio.get_running_loop().call_soon(self._audience.on_voice_failure)
-            return
         line.made = True
         self._pump()
 

@@ -77,4 +77,4 @@ def likely(agent: Agent) -> Iterator[str]:
         yield from (*questions.ACKNOWLEDGEMENTS, *(questions.ask(slot).prompt.text for slot in slots))
         yield from map(questions.lead_in, slots)
         yield from (questions.IS_THAT_RIGHT, questions.SUMMARY, "Okay.", _DONE[Run], "Your reference is")
-    yield from (BROKEN, FLAGGED, agent.goodbye)
+    yield from (BROKEN, FLAGGED, NO_NUMBER, agent.goodbye)

@@ -35,6 +35,7 @@ class Playout:
         self._flight: deque[_Sent] = deque()
         self._heard = 0
         self._heard_at = 0.0
+        self._failed = False
 
     @property
     def sounding(self) -> bool:
@@ -42,11 +43,12 @@ class Playout:
 
     @property
     def finished(self) -> bool:
-        return (
-            len(self._part_ends) == len(self.prompt.parts)
-            and self.next == len(self.chunks)
-            and not self._flight
-        )
+        made = self._failed or len(self._part_ends) == len(self.prompt.parts)
+        return made and self.next == len(self.chunks) and not self._flight
+
+    def fail(self) -> None:
+        """The rest of its sound will never come."""
+        self._failed = True
 
     def end_part(self) -> None:
         self._part_ends.append(len(self.chunks))

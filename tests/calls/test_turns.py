@@ -1,0 +1,260 @@
+"""When a turn ends, and what may interrupt the agent."""
+
+import asyncio
+
+import pytest
+
+from tests.calls.rig import DETAILS, run_call
+
+
+def after(*turns):
+    """Run the test's body as a script, once the greeting and these turns are over."""
+
+    def wrap(script):
+        async def whole(rig):
+            await rig.listen()
+            await rig.answer(*turns)
+            await asyncio.sleep(0.4)
+            await script(rig)
+
+        def test():
+            run_call(whole)
+
+        return test
+
+    return wrap
+
+
+async def start_the_summary(rig):
+    await rig.say(DETAILS[3])
+    await rig.begins("Here's what I have")
+
+
+@after(*DETAILS, "yes")
+async def test_a_clean_call_dispatches_once_and_says_goodbye(rig):
+    await rig.until(lambda: rig.hung_up)
+    (ran,) = rig.of("tool")
+    assert ran.arguments["plate"] == "4TRX882"
+    assert ran.arguments["callback"] == "+12025550123"
+    assert rig.said().endswith("Goodbye.")
+    assert rig.of("end")[0].reason == "completed"
+
+
+@pytest.mark.parametrize("gap", [0.3, 1.2, 1.5])
+def test_a_pause_inside_a_number_is_waited_out(gap):
+    async def script(rig):
+        await rig.listen()
+        await rig.answer(*DETAILS[:3])
+        lines = len(rig.of("saying"))
+        for group in ("two oh two", "five five five"):
+            await rig.say(group)
+            await asyncio.sleep(gap)
+        await rig.say("oh one two three")
+        assert len(rig.of("saying")) == lines
+        await asyncio.sleep(0.35)
+        assert len(rig.of("saying")) == lines + 1, "a whole number is answered at once"
+        assert rig.field("callback").value == "+12025550123"
+
+    run_call(script)
+
+
+@after("yes")
+async def test_a_thinking_pause_gives_one_turn_and_one_reply(rig):
+    await rig.say("I'm on I-95 north near the, um")
+    await asyncio.sleep(1.5)
+    await rig.say("exit 12")
+    await rig.listen()
+    assert len(rig.of("caller")) == 2
+    assert len(rig.of("saying")) == 3
+    assert "12" in rig.field("location").value
+
+
+@after(*DETAILS)
+async def test_a_short_no_that_only_the_recogniser_heard_is_an_answer(rig):
+    rig.unasked("No.")
+    await rig.listen()
+    assert "Which should I change" in rig.said()
+
+
+@after(*DETAILS)
+async def test_a_yes_that_nobody_was_heard_to_say_confirms_nothing(rig):
+    rig.unasked("Yes.")
+    await rig.listen()
+    assert not rig.of("tool")
+
+
+@after(*DETAILS[:3])
+async def test_words_made_out_of_noise_are_no_turn(rig):
+    turns = len(rig.of("caller"))
+    for text, confidence in (("1", 0.9), ("Thank you.", 0.95), ("two oh two", 0.3)):
+        rig.unasked(text, confidence)
+        await asyncio.sleep(2)
+    assert len(rig.of("caller")) == turns
+    assert rig.field("callback").state == "missing"
+
+
+@pytest.mark.parametrize("sound", ["mm-hm", "Yeah.", "yes", "okay, right", ""])
+def test_a_backchannel_or_a_cough_loses_no_word_and_is_not_saved_up(sound):
+    async def script(rig):
+        await rig.listen()
+        await rig.answer(*DETAILS[:3])
+        await start_the_summary(rig)
+        await asyncio.sleep(2)
+        await rig.say(sound)
+        await asyncio.sleep(0.7)
+        assert rig.sounding(rig.now), "the reply has resumed"
+        await rig.listen()
+        await asyncio.sleep(5)
+        summary = rig.of("agent")[-1]
+        assert summary.text == rig.of("saying")[-1].text
+        assert not summary.interrupted
+        assert not rig.of("tool")
+        assert rig.of("interruption")[-1].verdict == ("backchannel" if sound else "noise")
+
+    run_call(script)
+
+
+@after(*DETAILS[:3])
+async def test_a_real_interruption_stops_the_agent_and_only_what_was_played_is_kept(rig):
+    await start_the_summary(rig)
+    await asyncio.sleep(2)
+    began = rig.now
+    await rig.say("yeah, wait")
+    assert rig.clears[-1] - began <= 0.15
+    await rig.listen()
+    cut = next(event for event in rig.of("agent") if event.interrupted)
+    assert cut.text.startswith("Here's what I have.")
+    assert len(cut.text.split()) <= 7
+    assert rig.said().endswith("Take your time.")
+
+
+@after(*DETAILS[:3])
+async def test_a_yes_over_the_closing_question_is_an_answer(rig):
+    await start_the_summary(rig)
+    words = len(rig.of("saying")[-1].text.split())
+    await rig.until(lambda: rig.chunks[-1][1] - rig.of("saying")[-1].t > 0.3 * words + 1.1)
+    assert rig.sounding(rig.now)
+    await rig.say("yeah")
+    await rig.listen()
+    assert len(rig.of("tool")) == 1
+
+
+@after(DETAILS[0])
+async def test_a_clap_before_the_reply_does_not_cancel_it(rig):
+    await rig.say(DETAILS[1])
+    await asyncio.sleep(0.17)
+    await rig.say("", 0.1)
+    await rig.listen()
+    assert rig.said().endswith("What's the license plate?")
+
+
+@after(*DETAILS)
+async def test_a_second_final_gives_no_second_action(rig):
+    await rig.say("yes")
+    await asyncio.sleep(0.8)
+    rig.unasked("yes please")
+    await rig.listen()
+    assert len(rig.of("tool")) == 1
+    assert rig.said().count("Your reference is") == 1
+
+
+@after("yes")
+async def test_unbroken_talk_is_cut_short_and_the_agent_speaks_up(rig):
+    began = rig.now
+    await rig.say("and now the news from around the world this morning", 60)
+    spoken = [event for event in rig.of("agent") if event.start > began and not event.interrupted]
+    assert spoken[0].start - began < 22
+
+
+@after(DETAILS[0])
+async def test_a_mumble_is_asked_about_and_the_idle_timer_lives_on(rig):
+    began = rig.now
+    await rig.say("", 0.8)
+    await rig.listen()
+    assert "didn't catch that" in rig.said(began)
+    await rig.begins("Are you still there?")
+
+
+@after(*DETAILS[:2])
+async def test_going_on_just_as_the_reply_begins_makes_one_turn(rig):
+    await rig.say("alpha bravo charlie one two three")
+    await rig.begins("")
+    await rig.say("four")
+    await rig.listen()
+    assert rig.field("plate").value == "ABC1234"
+    assert rig.said().endswith("What number can we reach you on?")
+
+
+def test_an_early_hello_does_not_cut_off_the_notice():
+    async def script(rig):
+        await asyncio.sleep(0.3)
+        await rig.say("Hello?")
+        await rig.listen()
+        assert rig.said() == "This is the automated roadside assistance line. Are you somewhere safe?"
+
+    run_call(script)
+
+
+def test_words_over_the_notice_are_kept_and_the_notice_is_said_again():
+    async def script(rig):
+        await asyncio.sleep(0.3)
+        await rig.say(DETAILS[0])
+        await rig.listen()
+        assert rig.field("location").state == "clean"
+        assert "automated roadside assistance line. This call is recorded." in rig.said()
+        assert "safe?" not in rig.said(), "the question is stale by then"
+
+    run_call(script, record=True)
+
+
+def test_the_agents_own_echo_is_no_turn_but_the_caller_still_interrupts():
+    async def script(rig):
+        rig.echo = 10 ** (-15 / 20)
+        await rig.listen()
+        await rig.answer(*DETAILS[:3])
+        await start_the_summary(rig)
+        await asyncio.sleep(3)
+        assert not rig.clears
+        assert len(rig.of("caller")) == 4
+        await rig.say("no, stop")
+        assert len(rig.clears) == 1
+
+    run_call(script)
+
+
+@after(*DETAILS[:2])
+async def test_keys_during_a_prompt_stop_it_and_make_one_value(rig):
+    await rig.say(DETAILS[2])
+    await rig.begins("What number")
+    await asyncio.sleep(0.3)
+    for key in "99*2025550123#":
+        rig.call.press(key)
+        assert not rig.sounding(rig.now + 0.01)
+        await asyncio.sleep(0.4)
+    await rig.listen()
+    assert [event.text for event in rig.of("caller") if event.source == "keypad"] == ["2025550123"]
+    rig.call.press("1")
+    await rig.listen()
+    assert rig.of("tool")[0].arguments["callback"] == "+12025550123"
+
+
+def test_chatter_nearby_neither_interrupts_nor_fills_a_field_but_a_firm_no_does():
+    async def script(rig):
+        rig.risk, rig.causes = 0.4, {"interfering_speech": 0.9}
+        await rig.listen()
+        await rig.say(DETAILS[0])
+        await rig.begins("I have the location")
+        assert [event.cause for event in rig.of("intervention")] == ["interfering_speech"]
+        await rig.say("it's a red Ford Focus")
+        assert not rig.clears
+        await rig.listen()
+        await rig.say("it's a red Ford Focus", level=0.02)
+        await asyncio.sleep(2)
+        assert rig.field("vehicle").state == "missing"
+        await rig.say("say that again")
+        await rig.begins("I have the location")
+        await rig.say("No, stop")
+        await asyncio.sleep(0.4)
+        assert rig.of("caller")[-1].text == "No, stop"
+
+    run_call(script)
