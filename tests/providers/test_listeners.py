@@ -9,8 +9,8 @@ from sayback.heard import Expectation
 from sayback.speech import local
 from sayback.speech.interfaces import SpeechFailed
 from sayback.speech.remote import feed, listener
+from sayback.speech.remote.listener import DOUBTFUL
 from sayback.speech.remote.opening import open_listeners
-from sayback.speech.remote.transcript import DOUBTFUL
 from tests.providers.conftest import until
 from tests.standins.assemblyai_stt import SUCCESSOR
 
@@ -62,7 +62,8 @@ class Line:
 
 
 @pytest.fixture(params=CHOICES)
-async def line(request, vendors):
+async def line(request, vendors, monkeypatch):
+    monkeypatch.setattr(listener, "STALE_S", 0.01)
     name, model = CHOICES[request.param]
     server = vendors.assemblyai_stt if name == "assemblyai" else vendors.deepgram
     async with open_listeners(name, vendors.settings(stt_model=model)) as listeners:
@@ -107,12 +108,11 @@ async def test_the_answer_to_an_abandoned_pause_does_not_end_the_next(line):
     assert (await line.hear()).text == "four one six seven"
 
 
-@only("assemblyai", "nova", "flux")
 async def test_words_that_voice_detection_missed_are_reported(line):
     line.say("no")
     line.pause(1.3)
-    await until(lambda: line.unasked and line.unasked[-1].confidence > DOUBTFUL)
-    assert line.unasked[-1].text == "no"
+    await line.told("no")
+    assert line.unasked[-1].confidence == line.server.confidence
     assert (await line.hear()).text == "no"
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayback.speech.remote.transcript import DOUBTFUL, Piece, Transcript
+from sayback.speech.remote.transcript import Piece, Transcript
 
 STRETCHES = st.lists(st.lists(st.booleans(), min_size=1, max_size=5), max_size=5)
 
@@ -36,5 +36,3 @@ def test_a_turn_is_as_sure_as_its_weakest_part():
     transcript.take(Piece("a", 0.7), final=True)
     transcript.take(Piece("b", 0.9), final=True)
     assert transcript.heard().confidence == 0.7
-    transcript.take(Piece("c", 0.99), final=False)
-    assert transcript.heard().confidence == DOUBTFUL

@@ -114,10 +114,9 @@ class ChatServer(StandIn):
 
     def _next(self, body):
         self.requests.append(body)
-        if callable(self.script):
-            reply = self.script(body)
-        else:
-            reply = self.script.pop(0) if self.script else Reply(status=500)
+        if not self.script:
+            return Reply(status=500)
+        reply = self.script(body) if callable(self.script) else self.script.pop(0)
         return Reply(reply) if isinstance(reply, str) else reply
 
     def _faults(self, body):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from sayback.speech.failover import Listeners
 
-__all__ = ["StackSettings", "open_llm", "open_stack"]
+__all__ = ["StackSettings", "check_vendors", "open_llm", "open_stack"]
 
 
 @asynccontextmanager
@@ -38,12 +38,8 @@ async def open_llm(agent: Agent, settings: StackSettings) -> AsyncIterator["LLM[
 
 @asynccontextmanager
 async def open_stack(agent: Agent, settings: StackSettings) -> AsyncIterator[Stack]:
-    """A part set alone wins over the agent's own plugin, and that over the stack's."""
-    stt = settings.stt or agent.stt or STACKS[settings.stack].stt
-    tts = settings.tts or agent.tts or STACKS[settings.stack].tts
-    for part in (stt, tts):
-        if isinstance(part, str) and part in VENDORS:
-            _require(part, settings)
+    check_vendors(agent, settings)
+    stt, tts = _speech_parts(agent, settings)
 
     from sayback.speech.local import local_vad
 
@@ -57,11 +53,19 @@ async def open_stack(agent: Agent, settings: StackSettings) -> AsyncIterator[Sta
         yield Stack(vad.detector, listener, voice, llm)
 
 
-def _require(name: str, settings: StackSettings) -> None:
-    vendor = VENDORS[name]
-    settings.key(vendor.key)
-    if not find_spec(f"livekit.plugins.{vendor.plugin}"):
-        raise SaybackError(f"{vendor.name} needs its plugin. Run: pip install 'sayback[{vendor.extra}]'")
+def check_vendors(agent: Agent, settings: StackSettings) -> None:
+    """Report a speech vendor's missing key or plugin, before anything is loaded or sent."""
+    for part in _speech_parts(agent, settings):
+        if isinstance(part, str) and (vendor := VENDORS.get(part)):
+            settings.key(vendor.key)
+            if not find_spec(f"livekit.plugins.{vendor.plugin}"):
+                raise SaybackError(f"{vendor.name} needs its plugin: pip install 'sayback[{vendor.extra}]'")
+
+
+def _speech_parts(agent: Agent, settings: StackSettings) -> tuple["str | STT[Any]", "str | TTS[Any]"]:
+    """A part set alone wins over the agent's own plugin, and that over the stack's."""
+    stack = STACKS[settings.stack]
+    return settings.stt or agent.stt or stack.stt, settings.tts or agent.tts or stack.tts
 
 
 async def _together(*starts: Coroutine[Any, Any, Any]) -> list[Any]:

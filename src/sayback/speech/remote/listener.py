@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from livekit.agents import stt
@@ -17,7 +17,7 @@ from sayback.heard import Expectation, Heard
 from sayback.speech.interfaces import SpeechFailed
 from sayback.speech.remote.faults import ONCE, Fault, fault_of
 from sayback.speech.remote.feed import Feed, frame_of, piece_of
-from sayback.speech.remote.transcript import Transcript
+from sayback.speech.remote.transcript import Piece, Transcript
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,10 @@ FINAL_S = 0.9
 """How long a forced final may take, before the partial stands in for it."""
 GRACE_S = 0.3
 """The same, when the recogniser has just ended the turn by itself and may have no more to say."""
+STALE_S = 1.3
+"""How long a partial that nobody asked for may stand unchanged before it is reported as it is."""
+DOUBTFUL = 0.4
+"""The most confidence that a turn gets when it never became final, or came over a broken connection."""
 PAUSE_S = 0.25
 """Too short to hold both a word and the silence after it."""
 LOOK_BACK_S = 2.0
@@ -52,6 +56,7 @@ class Link:
     """Where an earlier one was sent, whose answer may still come first."""
     final_end: float | None = None
     volunteered: bool = False
+    """Whether the latest words were a final that nobody was waiting for."""
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     ended: asyncio.Future[Fault | None] = field(default_factory=asyncio.Future)
 
@@ -59,6 +64,9 @@ class Link:
         if not self.ended.done():
             self.ended.set_result(fault)
         self.answered.set()
+
+    def final_at(self, now: float) -> bool:
+        return self.volunteered and (self.final_end or 0.0) >= now - PAUSE_S
 
     def patience_s(self, now: float) -> float:
         backlog = self.replayed - (self.feed.speed - 1) * (now - self.opened_at)
@@ -82,6 +90,7 @@ class StreamListener:
         self._broke_at = -math.inf
         self._asking = 0
         self._link: Link | None = None
+        self._stale: asyncio.TimerHandle | None = None
         self._down: Fault | None = None
         self._relinked = asyncio.Event()
         self._keeper = asyncio.create_task(self._keep_linked())
@@ -106,12 +115,14 @@ class StreamListener:
         self._asked_until = self._now
         self._asking += 1
         try:
-            if self._transcript.partial or self._final_until < self._now - PAUSE_S:
+            if not (self._link and self._link.final_at(self._now)):
                 await self._settle()
         finally:
             self._asking -= 1
-        self._told = self._heard()
-        return self._told
+        heard = self._told = self._transcript.heard()
+        if heard.text and (self._transcript.partial or self._broke_at >= self._turn_start):
+            return replace(heard, confidence=min(heard.confidence or DOUBTFUL, DOUBTFUL))
+        return heard
 
     def end_turn(self) -> None:
         self._transcript.end_turn()
@@ -121,11 +132,20 @@ class StreamListener:
             self._final_until = max(self._final_until, self._asked_until)
 
     async def aclose(self) -> None:
+        if self._stale:
+            self._stale.cancel()
         self._keeper.cancel()
         await asyncio.wait([self._keeper])
 
-    def _heard(self) -> Heard:
-        return self._transcript.heard(doubtful=self._broke_at >= self._turn_start)
+    def _tell(self) -> None:
+        if not self._asking and (heard := self._transcript.heard()) != self._told:
+            self._told = heard
+            self._on_words(heard)
+
+    def _tell_when_stale(self) -> None:
+        if self._stale:
+            self._stale.cancel()
+        self._stale = asyncio.get_running_loop().call_later(STALE_S, self._tell)
 
     async def _settle(self) -> None:
         stalled_before = False
@@ -224,27 +244,29 @@ class StreamListener:
 
     def _take(self, link: Link, event: stt.SpeechEvent) -> None:
         if event.type in TRANSCRIPTS and event.alternatives:
-            piece = piece_of(event.alternatives[0], link.origin)
             final = event.type == stt.SpeechEventType.FINAL_TRANSCRIPT
-            self._transcript.take(piece, final=final)
-            link.volunteered = False
-            if piece.text:
-                self._wordless_s = 0.0
-            if final:
-                link.final_end = piece.end
-            if final and piece.text:
-                self._final_until = max(self._final_until, piece.end or self._now - 2 * PAUSE_S)
-            if not self._asking and (heard := self._heard()) != self._told:
-                self._told = heard
-                self._on_words(heard)
+            self._take_words(link, piece_of(event.alternatives[0], link.origin), final)
         if event.type == link.feed.answer:
             self._take_answer(link)
 
+    def _take_words(self, link: Link, piece: Piece, final: bool) -> None:
+        before = self._transcript.heard().text
+        self._transcript.take(piece, final=final)
+        if piece.text:
+            self._wordless_s, link.volunteered = 0.0, False
+        if final:
+            link.final_end = piece.end
+            if piece.text:
+                self._final_until = max(self._final_until, piece.end or self._now - 2 * PAUSE_S)
+            self._tell()
+        elif self._transcript.heard().text != before:
+            self._tell_when_stale()
+
     def _take_answer(self, link: Link) -> None:
         overtaken, link.overtaken = link.overtaken, None
-        if link.forced is None:
+        if link.forced is None or not self._asking:
             link.volunteered = bool(self._transcript.heard().text)
-        elif overtaken is None or (link.final_end or 0.0) > overtaken + 0.05:
+        if link.forced is not None and (overtaken is None or (link.final_end or 0.0) > overtaken + 0.05):
             self._final_until = max(self._final_until, link.forced)
             link.forced = None
             link.answered.set()

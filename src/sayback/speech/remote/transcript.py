@@ -5,9 +5,6 @@ from functools import reduce
 
 from sayback.heard import Heard, joined
 
-DOUBTFUL = 0.4
-"""The most confidence that words get when they never became final, or came over a broken connection."""
-
 
 @dataclass(frozen=True, slots=True)
 class Piece:
@@ -57,15 +54,12 @@ class Transcript:
         self._finals.clear()
         self._spent = self._latest
 
-    def heard(self, *, doubtful: bool = False) -> Heard:
+    def heard(self) -> Heard:
         partial = self.partial
         pieces = [*self._finals, partial] if partial else self._finals
         if not pieces:
             return Heard("")
-        heard = reduce(joined, (Heard(piece.text, confidence=piece.confidence) for piece in pieces))
-        if doubtful or partial:
-            return replace(heard, confidence=min(heard.confidence or DOUBTFUL, DOUBTFUL))
-        return heard
+        return reduce(joined, (Heard(piece.text, confidence=piece.confidence) for piece in pieces))
 
     def _new(self, piece: Piece) -> Piece:
         return piece.after(self._spent) if self._spent else piece
