@@ -82,12 +82,12 @@ class Field(str):
         return None
 
     def spelling(self) -> str:
-        """The characters that a caller says or keys for it: a phone number's lack the country code."""
+        """The characters that a caller says or keys for it. A local phone number has no country code."""
         return str(self)
 
     @property
     def enough(self) -> bool:
-        """False for a value that cannot be acted on yet, such as half a number. `edit` takes the remainder."""
+        """False while it cannot be acted on, such as half a number. `edit` takes the remainder."""
         return True
 
     def parts(self) -> Mapping[str, str]:

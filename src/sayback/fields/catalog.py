@@ -5,17 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from sayback.fields.letters import NEAR
 from sayback.fields.tables import read_table
 from sayback.fields.words import vocabulary
 
 SHADES = vocabulary("dark light bright pale metallic navy deep midnight sky forest pearl off baby royal")
-COLORS = {
-    color: color
-    for color in vocabulary("""
-        black white silver gray grey red blue green yellow orange brown beige tan gold purple pink maroon
-        burgundy navy teal turquoise cream charcoal bronze champagne copper olive violet crimson ivory
-    """)
-}
+COLORS = vocabulary("""
+    black white silver gray grey red blue green yellow orange brown beige tan gold purple pink maroon
+    burgundy navy teal turquoise cream charcoal bronze champagne copper olive violet crimson ivory
+""")
 MISHEARD_COLORS = {
     "blew": "blue",
     "read": "red",
@@ -24,21 +22,20 @@ MISHEARD_COLORS = {
     "great": "gray",
     "grade": "gray",
 }
-BODIES = {
-    re.sub(r"\W", "", body.lower()): body
-    for body in """sedan,SUV,pickup,pickup truck,truck,van,minivan,cargo van,hatchback,coupe,convertible,wagon,
-        station wagon,crossover,motorcycle,motorbike,scooter,RV,camper,camper van,motorhome,box truck,semi,bus,
-        hybrid,sports car,saloon,estate""".replace("\n        ", "").split(",")
-}
+_BODIES = """sedan, SUV, pickup, pickup truck, truck, van, minivan, cargo van, hatchback, coupe, convertible,
+    wagon, station wagon, crossover, motorcycle, motorbike, scooter, RV, camper, camper van, motorhome,
+    box truck, semi, bus, hybrid, sports car, saloon, estate"""
+BODIES = {body.lower().replace(" ", ""): body for body in re.split(r",\s+", _BODIES)}
 EVERYDAY_NAMES = vocabulary("""
-    ford lincoln dodge ram mercury saturn eagle genesis mini smart lucid lotus geo plymouth pontiac triumph mack
-    mg infinity caddy rover olds alpha fit edge escape focus fusion spark express classic city century pilot
-    passport element insight air note ka sky ion relay outlook vision summit premier spirit shadow journey
-    liberty compass venue accent soul leaf quest kicks cube echo crown fox golf bug rabbit ocean pear dawn ghost
-    storm metro transit flex contour tempo probe expo breeze laser vibe legend legacy ascent swift is es
-    california alaska colorado montana dakota tucson santafe santacruz reno aspen aurora monterey malibu tahoe
-    tacoma durango sedona daytona parkavenue fifthave suburban canyon terrain venture lightning superb discovery
-    continental imperial tracker ranger charger bolt volt rally gravity karma oasis rodeo sierra savana rio
+    ford lincoln dodge ram mercury saturn eagle genesis mini smart lucid lotus geo plymouth pontiac
+    triumph mack mg infinity caddy rover olds alpha fit edge escape focus fusion spark express classic
+    city century pilot passport element insight air note ka sky ion relay outlook vision summit premier
+    spirit shadow journey liberty compass venue accent soul leaf quest kicks cube echo crown fox golf bug
+    rabbit ocean pear dawn ghost storm metro transit flex contour tempo probe expo breeze laser vibe
+    legend legacy ascent swift is es california alaska colorado montana dakota tucson santafe santacruz
+    reno aspen aurora monterey malibu tahoe tacoma durango sedona daytona parkavenue fifthave suburban
+    canyon terrain venture lightning superb discovery continental imperial tracker ranger charger bolt
+    volt rally gravity karma oasis rodeo sierra savana rio
 """)
 """Makes and models that are also words or places, and so need a vehicle's other words around them."""
 _NICKNAMES = {
@@ -90,11 +87,17 @@ def nearest(heard: str, names: Mapping[str, str], at_least: float) -> tuple[str,
     from jellyfish import metaphone
     from rapidfuzz import fuzz, process
 
-    if len(heard) < 4 or not heard.isalpha():
+    if len(heard) < 4:
         return None
+    if digits := re.sub(r"\D", "", heard):
+        alike = NEAR.get(heard[0].upper(), "")
+        numbered = [name for name in names if re.sub(r"\D", "", name) == digits]
+        numbered.sort(key=lambda name: name[0].upper() not in alike)
+        match = process.extractOne(heard, numbered, scorer=fuzz.ratio, score_cutoff=100 * at_least)
+        return (names[match[0]], match[1] / 100) if match else None
     sound, scored = metaphone(heard), []
     for name, spelling, _ in process.extract(heard, list(names), scorer=fuzz.ratio, score_cutoff=50, limit=6):
-        if len(name) > 3:
+        if len(name) > 3 and name.isalpha():
             scored.append(((spelling + max(spelling, fuzz.ratio(sound, metaphone(name)))) / 200, names[name]))
     likeness, name = max(scored, default=(0.0, ""))
     return (name, likeness) if likeness >= at_least else None

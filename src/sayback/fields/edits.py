@@ -13,14 +13,16 @@ _ORDINAL = rf"(?:{any_of(ORDINALS)}|\d\d?(?:st|nd|rd|th))"
 _COUNT = r"(?:two|three|four|five|six|[2-6])"
 _UNIT = r"(?:digit|number|letter|character|one|part|bit)s?"
 _POSITION = (
-    rf"\b(?:(?P<back>second|next|third|2nd|3rd)[ -](?:to|from)[ -](?:the )?(?:last|end)|(?P<place>last|final|middle|"
-    rf"{_ORDINAL}))(?: (?P<count>{_COUNT})(?=,? (?:{_UNIT}|are|is|were|should)\b))?(?: (?P<unit>{_UNIT}))?\b"
+    rf"\b(?:(?P<back>second|next|third|2nd|3rd)[ -](?:to|from)[ -](?:the )?(?:last|end)"
+    rf"|(?P<place>last|final|middle|{_ORDINAL}))"
+    rf"(?: (?P<count>{_COUNT})(?=,? (?:{_UNIT}|are|is|were|should)\b))?(?: (?P<unit>{_UNIT}))?\b"
 )
 _IS = r"\b(?:is|was|are|were|should be|should have been|needs to be|must be|to|it's|as)\b"
 _EDGE = r"\b(?:at|on|to|in|from|off) (?:the )?(?:very )?(?P<edge>end|start|beginning|front)\b"
+_ENDS_WITH = r"\b(?P<edge>end|start|begin)(?:s|n?ing|ed)? (?:in|with|is)\b"
 _BESIDE = r"\b(?P<side>after|before|in front of) (?P<mark>.+)"
 _NOT = r"\b(?:not|isn't|wasn't|instead of|rather than)\b"
-_ADD = r"\b(?:missed|missing|forgot|left out|left off|dropped|skipped|add|insert|put|another|one more|there's|there is)\b"
+_ADD = r"\b(?:missed|missing|forgot|left o(?:ut|ff)|dropped|skipped|add|insert|put|another|there(?:'s| is))\b"
 _DROP = (
     r"\b(?:remove|drop|delete|take out|take off|take away|without|get rid of|there's no|there is no|extra)\b"
 )
@@ -57,7 +59,7 @@ class _Edit:
             (rf"(?P<new>.+?)(?:{_IS}|\bfor\b) the {_POSITION}", self._position),
             (rf"{_POSITION}(?(unit)|(?(count)|$))(?!.*{_IS})(?P<new>.+?)(?:{_NOT}|$)", self._position),
             (
-                rf"\b(?P<edge>end|start|begin)(?:s|ing|ed)? (?:in|with|is)\b(?P<new>.+?)(?:{_NOT}(?P<old>.+)|$)",
+                rf"{_ENDS_WITH}(?P<new>.+?)(?:{_NOT}(?P<old>.+)|$)",
                 self._edge,
             ),
             (rf"(?P<new>.+?){_EDGE}(?:.*{_NOT}(?P<old>.+))?", self._edge),

@@ -17,10 +17,10 @@ _NATO = """alpha bravo Charlie delta echo foxtrot golf hotel India Juliet kilo L
 ANCHORS = dict(zip(ascii_uppercase, _NATO.split(), strict=True))
 
 SPELLING_WORDS = {word.lower(): letter for letter, word in ANCHORS.items()} | _by_word("""
-    A alfa alva; B brava brabo; C charley charly; D delter; E eco ecko ekko; F foxtrott foxtrap; G gulf;
-    I indigo indian; J juliett juliette julia; K keelo kilos keylo; L leema lema lemur limo; M mic myke;
-    O oskar; P poppa pappa; Q kebec quebeck; R romero; S siera ciara cierra; T tengo; V viktor vector;
-    W whisky; X xray; Y yanky yankees yankie; Z zoolu zulus zooloo
+    A alfa alva; B brava brabo; C charley charly; D delter; E eco ecko ekko; F foxtrott foxtrap; G gulf; I
+    indigo indian; J juliett juliette julia; K keelo kilos keylo; L leema lema lemur limo; M mic myke; O
+    oskar; P poppa pappa; Q kebec quebeck; R romero; S siera ciara cierra; T tengo; V viktor vector; W
+    whisky; X xray; Y yanky yankees yankie; Z zoolu zulus zooloo
 """)
 """The NATO alphabet, with its usual mistranscriptions."""
 SPELLING_PAIRS = {
@@ -33,16 +33,17 @@ SPELLING_PAIRS = {
     ("double", "you"): "W",
 }
 LETTER_NAMES = _by_word("""
-    A ay; B bee; C cee; D dee; E ee; F ef eff; G gee jee; H aitch haitch; J jay; K kay; L el ell elle;
-    M em; N en; P pee pea; Q cue queue kew; R ar; S ess es; T tee; U yew ewe; V vee; X ex; Y wye; Z zee zed zedd
+    A ay; B bee; C cee; D dee; E ee; F ef eff; G gee jee; H aitch haitch; J jay; K kay; L el ell elle; M
+    em; N en; P pee pea; Q cue queue kew; R ar; S ess es; T tee; U yew ewe; V vee; X ex; Y wye; Z zee zed
+    zedd
 """)
 HOMOPHONES = _by_word("""
     A a; B be; C see sea; I i eye aye; R are; T tea; U you; Y why; 0 oh owe; 1 won; 2 to too; 3 tree free;
     4 for fore; 6 sex sicks; 8 ate eat
 """) | _by_word("""
     A adam apple able; B boy baker; C charles; D david dog; E edward easy; F frank fox; G george; H henry;
-    I ida; J john; K king; L lincoln; M mary; N nora nancy; O ocean; P paul peter; Q queen; R robert roger;
-    S sam sugar; T tom; U union uncle; W william; Y young yellow; Z zebra
+    I ida; J john; K king; L lincoln; M mary; N nora nancy; O ocean; P paul peter; Q queen; R robert
+    roger; S sam sugar; T tom; U union uncle; W william; Y young yellow; Z zebra
 """)
 """Everyday words, police spelling words among them, that stand for a character only beside others."""
 

@@ -139,7 +139,7 @@ class Location(Field):
         return self._swapped(text, phrases) or self._amended(phrases)
 
     def _swapped(self, text: str, phrases: Sequence[Phrase]) -> Self | None:
-        """The place after "fifty, not fifteen", "Maple, not Main" or a bare number that is like one of its own."""
+        """The place after "fifty, not fifteen", "Maple, not Main" or a bare number like one of its own."""
         denied = [phrase.text.split()[-1] for phrase in phrases if phrase.is_denied]
         offered = [phrase.text for phrase in phrases if not phrase.is_denied]
         if len(offered) != 1 or part_spans(new := offered[0]):

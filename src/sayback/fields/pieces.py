@@ -35,16 +35,16 @@ class Piece:
 
 
 _PHRASES = {
-    Role.FILLER: """and, then, dash, hyphen, space, slash, comma, like, followed by, the letter, letter, letters,
-        the letters, the number, the numbers, number, numbers, capital, uppercase, lowercase, okay, ok, so, yeah,
-        well, let me see, let's see, hold on, hang on, one second, one sec, you know, then a, then an,
-        and a, and an, the rest is, the number is, i think""",
-    Role.REPAIR: """sorry, i'm sorry, no, nope, i mean, i meant, wait, actually, rather, or rather, make that,
-        make it, correction, oops, excuse me, my bad, my mistake, pardon, should be, that should be, that's wrong,
-        that's not right""",
+    Role.FILLER: """and, then, dash, hyphen, space, slash, comma, like, followed by, the letter, letter,
+        letters, the letters, the number, the numbers, number, numbers, capital, uppercase, lowercase,
+        okay, ok, so, yeah, well, let me see, let's see, hold on, hang on, one second, one sec, you know,
+        then a, then an, and a, and an, the rest is, the number is, i think""",
+    Role.REPAIR: """sorry, i'm sorry, no, nope, i mean, i meant, wait, actually, rather, or rather, make
+        that, make it, correction, oops, excuse me, my bad, my mistake, pardon, should be, that should be,
+        that's wrong, that's not right""",
     Role.ECHO: "that's, that is, it's, it is, again, repeat, i repeat, i said",
-    Role.RESTART: """scratch that, start over, start again, let me start over, let me start again, let me try again,
-        let me try that again, forget that, from the top""",
+    Role.RESTART: """scratch that, start over, start again, let me start over, let me start again, let me
+        try again, let me try that again, forget that, from the top""",
 }
 _MARKERS = {tuple(phrase.split()): role for role, text in _PHRASES.items() for phrase in text.split(",")}
 _MARKERS |= {(word,): Role.FILLER for word in HESITATIONS}
@@ -55,6 +55,7 @@ _SHORT_LINKS = vocabulary("for like as isn't asin of from 4 four")
 _LINK_OPENERS = _SHORT_LINKS | {"is", "has"}
 _REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 _PLURALS = {NAMES[digit] + "s": str(digit) for digit in range(10)} | {"sixes": "6", "zeroes": "0"}
+_POINTERS = vocabulary("the this that no last first have got which other same new wrong right")
 _NUMBERED = vocabulary("exit mile marker milepost route highway hwy interstate junction extension ext")
 _COUNTED = vocabulary("""
     mile miles minute minutes min mins hour hours second seconds sec moment day days year years feet yards
@@ -78,7 +79,7 @@ def _between(before: Piece, piece: Piece, after: Piece, *, words: Sequence[Word]
     word = words[piece.first]
     if piece.role is Role.FIRM or piece.end > piece.first + 1 or not (before.characters and after.characters):
         return piece
-    if word.text == "and":
+    if word.text in ("and", "in"):
         is_bare = all(
             len(words[side.first].text) == 1 and not words[side.end - 1].text[1:] for side in (before, after)
         )
@@ -127,6 +128,8 @@ def _repeated(words: Sequence[Word], index: int, shouted: bool) -> Piece | None:
 
 def _piece(words: Sequence[Word], index: int, shouted: bool) -> Piece:
     piece = _characters(words, index, shouted)
+    if (words[index].text, at(words, index + 1)) == ("as", "in"):
+        return _anchored(words, Piece(Role.OTHER, index, index)) or piece
     if not piece.characters or not piece.characters[-1].text.isdigit() or words[index].text == "oh":
         piece = _anchored(words, piece) or piece
     if piece.role is not Role.FIRM and words[index].text in _MARKER_OPENERS:
@@ -149,7 +152,7 @@ def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
         return Piece(Role.FIRM, index, end, (Character("O", twin="0"),))
     if text.isdigit() or (text.isalnum() and text.isascii() and _is_written_code(words, index, shouted)):
         return _firm(text, index, end)
-    if text == "one" and joined(words, end) in ("second", "sec"):
+    if text == "one" and _is_pronoun(words, index):
         return Piece(Role.OTHER, index, end)
     if number := read_number(words, index):
         return _firm(str(number[0]), index, number[1])
@@ -176,6 +179,14 @@ def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
     if len(text) == 1 or not re.search("[aeiouy]", text):
         return _firm(text, index, end)
     return Piece(Role.WEAK, index, end, tuple(Character(letter, certainty=0.8) for letter in text.upper()))
+
+
+def _is_pronoun(words: Sequence[Word], index: int) -> bool:
+    """For the "one" of "this one" and "one second"."""
+    following = at(words, index + 1)
+    is_pointed_at = at(words, index - 1) in _POINTERS and not words[index].after_pause
+    is_counting = following in VALUES or following.isdigit() or len(following) == 1 or following == "oh"
+    return following in ("second", "sec") or (is_pointed_at and not is_counting)
 
 
 def _is_written_code(words: Sequence[Word], index: int, shouted: bool) -> bool:

@@ -15,13 +15,14 @@ _TOWN = re.compile(
     r"[a-z]{3,}(?:ville|field|town|burgh?|boro|ton|wood|port|ford|land|dale|view|mont|ham|chester)"
 )
 _ANY_ROAD = vocabulary("""
-    road street highway freeway interstate motorway expressway turnpike parkway shoulder median ramp offramp onramp
-    exit ditch lane intersection corner mile miles level floor
+    road street highway freeway interstate motorway expressway turnpike parkway shoulder median ramp
+    offramp onramp exit ditch lane intersection corner mile miles level floor
 """)
 _NOWHERE = vocabulary("""
-    middle nowhere trouble danger rain dark cold snow hurry rush traffic front pain shock panic general fact case
-    purpose earth foot board speaker line spanish english hands empty myself own luck advance least driver driver's
-    passenger passenger's rear trunk seat ignition hood dash dashboard morning evening night
+    middle nowhere trouble danger rain dark cold snow hurry rush traffic front pain shock panic general
+    fact case purpose earth foot board speaker line spanish english hands empty myself own luck advance
+    least driver driver's passenger passenger's rear trunk seat ignition hood dash dashboard morning
+    evening night
 """)
 
 

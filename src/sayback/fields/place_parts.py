@@ -82,8 +82,8 @@ def say_place(place: str, *, careful: bool) -> str:
         if letter:
             return f"{said}-{letter}"
         is_unclear = (careful or is_teen_or_ten(whole)) and said != say_digits(whole)
-        return f"{said}, {say_digits(whole)}," if is_unclear else said
+        return f"{said}, {say_digits(whole)}" if is_unclear else said
 
     place = re.sub(GPS, "the position that you shared", place)
     place = re.sub(r"\bUS(?= \d)", "U.S.", re.sub(r"\bI-(?=\d)", "I ", place))
-    return re.sub(r"\b(\d+)(?:\.(\d+))?([A-Z])?\b", number, place).replace(",,", ",").rstrip(",")
+    return re.sub(r"\b(\d+)(?:\.(\d+))?([A-Z])?\b", number, place)

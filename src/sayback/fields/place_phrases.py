@@ -16,6 +16,7 @@ from sayback.fields.place_words import (
     NOT_A_PLACE,
     PLACE_NOUNS,
     PREPOSITIONS,
+    STREET_TYPES,
     TRAVEL,
 )
 from sayback.fields.roads import tidy
@@ -36,7 +37,8 @@ _PREMISES = vocabulary("stop wash park shop station store center dealer dealersh
 _DEGREES = vocabulary("down up over out right just about off back")
 _OTHER_VALUES = re.compile(
     r"\(?\b\d{3}\W{0,2}\d{3}\W{0,2}\d{4}\b|\b\d{3}-\d{4}\b|\b\d[A-Za-z]{3}\d{3}\b|\b[\w.]{1,64}@[\w.]+"
-    r"|\b(?:a lot of|on (?:my|our|the) way|safe (?:place|spot|area|location)|in (?:park|drive|reverse|neutral))\b(?! [A-Z])"
+    r"|\b(?:a lot of|on (?:my|our|the) way(?: to \w+| home)?|safe (?:place|spot|area|location))\b"
+    r"|\bin (?:park|drive|reverse|neutral)\b(?! [A-Z])"
 )
 
 
@@ -84,14 +86,14 @@ def _gap(word: Word) -> str:
 
 
 def _words(text: str) -> list[Word]:
-    """The words without hesitations and echoes, and with only the pauses that part one phrase from the next."""
+    """The words without hesitations and echoes, and with only the pauses that part two phrases."""
     kept: list[Word] = []
     words = [word for word in numeral_words(text) if word.text not in HESITATIONS]
     for index, word in enumerate(words):
         last = kept[-1].text if kept else ""
         is_echo = word.text == last and (word.after_pause or last in LINKS) and word.gap != "."
         is_padding = last in _NUMBERED and (
-            word.text == "number" or word.text in ("is", "was") and at(words, index + 1).isdigit()
+            word.text == "number" or (word.text in ("is", "was") and at(words, index + 1).isdigit())
         )
         if is_echo or is_padding or (word.text == "like" and word.after_pause):
             continue
@@ -103,10 +105,24 @@ def _words(text: str) -> list[Word]:
             word = word._replace(text=HOMOPHONES[word.text], written=HOMOPHONES[word.text])
         is_shortened = word.gap.strip() == "." and (last in _SHORTENED or (len(last) == 1 and last.isalpha()))
         is_numbered = word.text.isdigit() and (last in _NUMBERED or last == "i" or word.gap == ".")
-        if word.after_pause and (last in LINKS and last != "right" or is_shortened or is_numbered):
+        is_address = (
+            last.isdigit()
+            and at(kept, len(kept) - 2) in ("", "at", "it's", "is")
+            and _opens_street(words, index)
+        )
+        if is_address and word.text.isdigit() and len(last + word.text) < 6:
+            kept[-1] = kept[-1]._replace(text=last + word.text, written=last + word.text, end=word.end)
+            continue
+        if word.after_pause and (
+            (last in LINKS and last != "right") or is_shortened or is_numbered or is_address
+        ):
             word = word._replace(after_pause=False)
         kept.append(word)
     return kept
+
+
+def _opens_street(words: Sequence[Word], index: int) -> bool:
+    return any(word.text in STREET_TYPES for word in words[index + 1 : index + 4])
 
 
 def _without_questions(words: Sequence[Word]) -> list[Word]:

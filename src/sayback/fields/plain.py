@@ -7,8 +7,9 @@ from sayback.fields.base import Field, Reading
 from sayback.fields.numbers import numeral_words
 from sayback.fields.words import CARRIERS, HESITATIONS, any_of, plain, split, trails_off, vocabulary, without
 
+_OPENERS = HESITATIONS | vocabulary("yes yeah sure okay well no sorry actually")
 _LEAD_IN = re.compile(
-    rf"(?i)^(?:\W*{any_of(HESITATIONS | {'yes', 'yeah', 'sure', 'okay', 'well', 'no', 'sorry', 'actually'})}[,.])*\W*"
+    rf"(?i)^(?:\W*{any_of(_OPENERS)}[,.])*\W*"
     r"(?:(?:(?:my|the) (?:\w+ )?name(?: is|'s)|it's(?: under)?|it is|this is|that's) )?"
 )
 _JUNK = HESITATIONS | vocabulary(

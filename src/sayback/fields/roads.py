@@ -9,11 +9,13 @@ from sayback.fields.words import any_of, vocabulary
 _POINT = any_of(COMPASS)
 _TYPE = any_of(word.title() for word in STREET_TYPES - {*ABBREVIATIONS, "broadway"})
 _NAME = r"(?:(?!I-|US\b)[A-Z][\w']*|\d+(?:st|nd|rd|th))"
+_SIGN = r"(?:I-|(?:US|SR|FM|CR) |(?:State |County )?(?:Route|Highway) |(?:State|County) Road )"
+_BEFORE_STREET = rf"(?: (?!{any_of(LINKS)}\b|exit|mile)\w+){{1,2}} {any_of(STREET_TYPES)}\b"
 _UNIT = r"(?:miles?|blocks?|feet|yards|kilometers?|km|exits)"
 
 DIRECTION = rf"\b{any_of(DIRECTIONS - COMPASS)}\b"
 HIGHWAY = (
-    r"\b(?:(?:I-|US |(?:State |County |US )?(?:Route|Highway) |(?:State|County) Road |(?:SR|FM|CR) )\d{1,4}[A-Z]?\b"
+    rf"\b(?:{_SIGN}\d{{1,4}}[A-Z]?\b"
     r"|(?<=\bthe )[AM]\d{1,3}\b|[AM]\d{1,3}(?= \w+bound)"
     rf"|(?<!exit )(?<!marker )(?<![.\d])\d{{1,3}}(?= \w+bound| freeway| (?:at|near|by) (?:exit|mile))"
     rf"|(?:(?<=\bon )|(?<=\bon the )|(?<=^the ))\d{{1,3}}\b(?![ .-]?\d| {_UNIT}| {_NAME}))"
@@ -23,18 +25,19 @@ EXIT = r"(?<=\bexit )\d{1,3}[A-E]?\b"
 MILE = r"(?<=\bmile marker )\d{1,4}(?:\.\d)?\b"
 ADDRESS = rf"(?<!exit )(?<!marker )(?<![\w.-])(?<!Route )(?<!Highway )(?<!US )\d{{1,6}}(?= {STREET})"
 GPS = r"GPS -?\d{1,2}\.\d+, -?\d{1,3}\.\d+"
-FAST_ROAD = r"^\d+$|\d[A-Z]?$|(?i:highway|freeway|interstate|motorway|expressway|turnpike|thruway|tollway|beltway|parkway)"
+FAST_ROAD = r"\d[A-Z]?$|(?i:(?:high|free|motor|express|thru|toll|belt|park)way|interstate|turnpike)"
 
 _NOT_A_NAME = (
     LINKS
     | vocabulary("""
-    this that some any same other wrong left side middle dirt gravel country back busy slow fast center centre
-    breakdown emergency outside inside hov carpool bike turn parking exit marker mile miles service access no one
-    shoulder ramp lot station corner intersection end all half my his her their wheel off good safe into go test other only out
+    this that some any same other wrong left side middle dirt gravel country back busy slow fast center
+    centre breakdown emergency outside inside hov carpool bike turn parking exit marker mile miles service
+    access no one shoulder ramp lot station corner intersection end all half my his her their wheel off
+    good safe into go test other only out
 """)
     | DIRECTIONS - COMPASS
 ) - {"front"}
-_DIGITS = r"(\d(?:[ -]\d\b(?! (?:miles?|blocks?)))+|\d+)"
+_DIGITS = r"(\d(?:(?:-\d\d?| \d)\b(?! (?:miles?|blocks?)))+|\d+)"
 _RULES = (
     (rf"\b(?:i|eye|interstate)[ -]?{_DIGITS}", lambda m: "I-" + _bare(m[1])),
     (rf"\bu\.? ?s\.?[ -]?(?:(?:route|highway) )?{_DIGITS}", lambda m: "US " + _bare(m[1])),
@@ -55,9 +58,9 @@ _RULES = (
     (rf"\b{any_of(TRAVEL)} ({_POINT})(?:bound)?\b", lambda m: m[1].lower() + "bound"),
     (r"(?<=\d) ?([nsew])b\b", lambda m: f" {_initial(m[1])}bound"),
     (r"(I-\d+) ?([nsew])\b", lambda m: f"{m[1]} {_initial(m[2])}bound"),
-    (rf"^({_POINT})(?= on\b|$)", lambda m: m[1].lower() + "bound"),
+    (rf"^({_POINT})(?= (?:on|near|at|by|just|past)\b|$)", lambda m: m[1].lower() + "bound"),
     (
-        rf"(\d|way|pike|interstate) ({_POINT})\b(?! of\b| side\b|(?: (?!{any_of(LINKS)}\b|exit|mile)\w+){{1,2}} {any_of(STREET_TYPES)}\b)",
+        rf"(\d|way|pike|interstate) ({_POINT})\b(?! of\b| side\b|{_BEFORE_STREET})",
         lambda m: f"{m[1]} {m[2].lower()}bound",
     ),
 )

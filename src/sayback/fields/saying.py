@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sayback.fields.letters import ANCHORS
 from sayback.fields.numbers import say_digits
 
-_MISHEARD = frozenset("BDFMNOPSTVZ")
+_MISHEARD = frozenset("ABDFIMNOPSTVZ")
 
 
 def say_character(character: str, *, careful: bool = False) -> str:

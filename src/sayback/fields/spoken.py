@@ -1,21 +1,22 @@
 """The runs of letters and digits in a turn, with the caller's own corrections applied."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from sayback.fields.letters import LETTERS_AND_DIGITS, Character
 from sayback.fields.pieces import Piece, Role, read_pieces
+from sayback.fields.splices import Prior, overwritten_from
 from sayback.fields.words import HESITATIONS, Span, Word, at, joined, plain, split, vocabulary
 
 Characters = tuple[Character, ...]
-Prior = Callable[[str], float]
+_Said = tuple[Character, Span]
 
 LONGEST = 64
 """No value has more characters."""
 _LEAD_INS = HESITATIONS | vocabulary("""
-    is it's its was be that's plate tag license registration number code at on reads says said with in yes yeah
-    okay ok so and then sure no sorry mean are
+    is it's its was be that's plate tag license registration number code at on reads says said with in yes
+    yeah okay ok so and then sure no sorry mean are
 """)
 
 
@@ -51,7 +52,18 @@ def read_runs(text: str, alphabet: str, prior: Prior = lambda _: 0.0) -> list[Ru
     words = split(text)
     pieces = (_within(alphabet, piece, words) for piece in read_pieces(text))
     groups = (list(group) for other, group in groupby(pieces, lambda p: p.role is Role.OTHER) if not other)
-    return [_assemble(kept, words, prior) for group in groups if (kept := _trimmed(group, words))]
+    parts = (part for group in groups for part in _around_not(group, words))
+    return [_assemble(kept, words, prior) for part in parts if (kept := _trimmed(part, words))]
+
+
+def _around_not(pieces: list[Piece], words: Sequence[Word]) -> list[list[Piece]]:
+    """The pieces, parted from those beside a "not": in "4TBX882, that's R not B" the R is an edit."""
+    markers = [index for index, piece in enumerate(pieces) if piece.role in (Role.ECHO, Role.REPAIR)]
+    if markers and at(words, pieces[0].first - 1) == "not":
+        return [pieces[: markers[0]], pieces[markers[0] :]]
+    if markers and at(words, pieces[-1].end) in ("not", "instead"):
+        return [pieces[: markers[-1]], pieces[markers[-1] :]]
+    return [pieces]
 
 
 def _within(alphabet: str, piece: Piece, words: Sequence[Word]) -> Piece:
@@ -69,7 +81,7 @@ def _within(alphabet: str, piece: Piece, words: Sequence[Word]) -> Piece:
 
 
 def _trimmed(pieces: list[Piece], words: Sequence[Word]) -> list[Piece]:
-    """From the first firm piece to the last, and the weak ones beside them that are not part of a sentence."""
+    """From the first firm piece to the last, and the weak ones beside them that no sentence needs."""
     firm = [index for index, piece in enumerate(pieces) if piece.role is Role.FIRM]
     if not firm:
         is_whole_turn = len(pieces) == len(words) and words[0].text != "oh"
@@ -109,42 +121,28 @@ def _can_close(piece: Piece, words: Sequence[Word]) -> bool:
 
 
 def _assemble(pieces: list[Piece], words: Sequence[Word], prior: Prior) -> Run:
-    said: list[tuple[Character, Span]] = []
+    said: list[_Said] = []
     for marker, attempt in _attempts(pieces, words):
         if marker is Role.RESTART:
             said = []
         start = len(said)
         if 0 < start <= LONGEST >= len(attempt):
             old, new = [c for c, _ in said], spelled([c for c, _ in attempt])
-            start = corrected_from(old, new, prior, is_repair=marker is Role.REPAIR)
+            groups = {index for index, character in enumerate(old) if character.opens_group}
+            start = overwritten_from(spelled(old), groups, new, prior, is_repair=marker is Role.REPAIR)
         said[start : start + len(attempt)] = attempt
     characters, spans = zip(*said, strict=True)
     return Run(_settle_ohs(characters), spans, (words[pieces[0].first].start, words[pieces[-1].end - 1].end))
 
 
-def _attempts(
-    pieces: list[Piece], words: Sequence[Word]
-) -> Iterator[tuple[Role, list[tuple[Character, Span]]]]:
+def _attempts(pieces: list[Piece], words: Sequence[Word]) -> Iterator[tuple[Role, list[_Said]]]:
     """The stretches between one "sorry" and the next, each with the kind of marker that came before it."""
-    marker, opens = Role.ECHO, True
-    attempt: list[tuple[Character, Span]] = []
-    for piece in pieces:
-        word = words[piece.first]
+    marker, attempt = Role.ECHO, list[_Said]()
+    for previous, piece in zip([None, *pieces], pieces, strict=False):
         if piece.characters:
-            if word.written == "a" and not attempt and at(words, piece.first - 1) in ("it's", "that's", "is"):
-                if piece is not pieces[0] and piece is not pieces[-1]:
-                    continue
-            stands_apart = piece.role is Role.WEAK or (len(piece.characters) > 1 and word.gap != "")
-            opens = opens or word.after_pause or stands_apart
-            span = word.start, words[piece.end - 1].end
-            attempt.append(
-                (replace(piece.characters[0], opens_group=True) if opens else piece.characters[0], span)
-            )
-            attempt += [(character, span) for character in piece.characters[1:]]
-            opens = len(piece.characters) > 1 and piece.end < len(words) and words[piece.end].gap != ""
-            continue
-        opens = True
-        if piece.role is not Role.FILLER:
+            is_article = words[piece.first].written == "a" and previous and previous.role is Role.ECHO
+            attempt += [] if is_article and piece is not pieces[-1] else _said(piece, previous, words)
+        elif piece.role is not Role.FILLER:
             if attempt:
                 yield marker, attempt
                 marker, attempt = Role.ECHO, []
@@ -153,25 +151,12 @@ def _attempts(
     yield marker, attempt
 
 
-def corrected_from(old: Sequence[Character], new: str, prior: Prior, *, is_repair: bool) -> int:
-    """The position from which `new` overwrites `old`: where it agrees best and leaves a usual value."""
-    before = spelled(old)
-
-    def fitness(start: int) -> float:
-        pairs = list(zip(before[start:], new, strict=False))
-        agreement = sum(1 if a == b else -0.4 if a.isdigit() == b.isdigit() else -1.2 for a, b in pairs)
-        result = before[:start] + new + before[start + len(new) :]
-        if not is_repair:
-            is_echo = bool(pairs) and all(a == b for a, b in pairs)
-            return 2 * prior(result) + (agreement if is_echo else agreement - len(pairs))
-        changes = not result.startswith(before)
-        reaches_end = start + len(new) >= len(before)
-        is_aligned = start < len(old) and old[start].opens_group
-        same_length = start + len(new) == len(before)
-        fit = agreement if changes else agreement / 2 - 1.5
-        return fit + 3 * prior(result) + 1.2 * reaches_end + 0.9 * is_aligned + 0.5 * same_length
-
-    return max(range(len(before), -1, -1), key=fitness)
+def _said(piece: Piece, previous: Piece | None, words: Sequence[Word]) -> list[_Said]:
+    word, (first, *others) = words[piece.first], piece.characters
+    is_apart = word.gap != "" and (bool(others) or previous is None or len(previous.characters) != 1)
+    if is_apart or word.after_pause or piece.role is Role.WEAK:
+        first = replace(first, opens_group=True)
+    return [(character, (word.start, words[piece.end - 1].end)) for character in (first, *others)]
 
 
 def _settle_ohs(characters: Characters) -> Characters:

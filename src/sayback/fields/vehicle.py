@@ -10,7 +10,7 @@ from sayback.fields.base import Field, Part, Reading
 from sayback.fields.catalog import BODIES, COLORS, SHADES, catalog, key
 from sayback.fields.numbers import NAMES, say_number
 from sayback.fields.vehicle_words import ABOUT_A_VEHICLE, Description, Detail, descriptions
-from sayback.fields.words import COMMON, any_of, plain, split, trails_off, without
+from sayback.fields.words import COMMON, any_of, only_carriers, plain, split, trails_off, without
 
 _MOST_PARTS = 30
 _ORDER = ("year", "color", "make", "model", "body")
@@ -48,7 +48,9 @@ class Vehicle(Field):
     @classmethod
     def parse(cls, text: str, *, asked: bool) -> Reading | None:
         text = plain(text)
-        found = [d for d in descriptions(text) if d.is_plausible and not d.is_denied]
+        heard = [description for description in descriptions(text) if not description.is_denied]
+        has_paint = asked and any(part.name == "color" for d in heard for part in d.parts)
+        found = [description for description in heard if description.is_plausible or has_paint]
         if not any(d.is_unmistakable for d in found):
             if not asked:
                 return None
@@ -167,7 +169,7 @@ def _is_named(description: Description) -> bool:
 
 def _is_only_about(text: str, found: Iterable[Description]) -> bool:
     rest = without(text, [description.span for description in found])
-    return all(word.text in ABOUT_A_VEHICLE for word in split(rest))
+    return only_carriers(rest, ABOUT_A_VEHICLE)
 
 
 def _is_aside(text: str, description: Description) -> bool:

@@ -26,9 +26,20 @@ ABOUT_A_VEHICLE = CARRIERS | vocabulary(
 )
 _ARTICLES = vocabulary("a an the")
 _IN_IT = vocabulary("in it's is have got drive driving")
+_SENTENCE_WORDS = NOT_A_PLACE | PREPOSITIONS
 _BESIDE = vocabulary("behind beside near by hit past opposite")
 _FILLERS = HESITATIONS | vocabulary("colored coloured color colour ish old new little big small")
 _NEARBY = (PREPOSITIONS - {"in", "about", "just", "right"}) | {"of", "to", "hit", "hitting"}
+_AS_CHARACTER = {
+    "for": "4",
+    "to": "2",
+    "or": "r",
+    "are": "r",
+    "why": "y",
+    "ex": "x",
+    "see": "c",
+    "queue": "q",
+}
 _SOUND_ALIKE_REACH = 120
 """Near sounds are slow to look up, so only this many words of a turn are tried."""
 
@@ -96,8 +107,13 @@ def _gap(words: Sequence[Word], index: int) -> str:
 def _exact(words: Sequence[Word], index: int, before: Sequence[Detail]) -> Detail | None:
     known, make = catalog(), next((part.text for part in before if part.name == "make"), "")
     has_model = any(part.name == "model" for part in before)
-    for text, end in _keys(words, index, 5):
-        text = text.replace("for", "4") if text in ("ravfor", "forrunner") else text
+    for heard, end in _keys(words, index, 5):
+        text = "".join(_AS_CHARACTER.get(word.text, word.text) for word in words[index:end])
+        text = (
+            text
+            if end > index + 1 and (text in known.models.get(make, ()) or text in ("rav4", "4runner"))
+            else heard
+        )
         if not has_model and text in known.models.get(make, ()) and _is_model_here(words, index, end):
             model, size = known.models[make][text], joined(words, end)
             is_sized = (
@@ -124,7 +140,7 @@ def _is_model_here(words: Sequence[Word], index: int, end: int) -> bool:
 
 
 def _can_stand_alone(text: str, words: Sequence[Word], index: int, end: int) -> bool:
-    if text.isdigit() or len(text) < 2 or not words[index].gap or not _gap(words, end) and end < len(words):
+    if text.isdigit() or len(text) < 2 or not words[index].gap or (not _gap(words, end) and end < len(words)):
         return False
     is_article = words[index].text in ("a", "i") and words[index].written != "A" and len(text) < 5
     return not is_article and text not in COMMON and _is_model_here(words, index, end)
@@ -172,7 +188,7 @@ def _misheard(
             return exact
         is_doubtful = len(before) == 1 and before[0].is_everyday and not words[index - 1].written.istitle()
         near = _nearest(
-            "model", words, index, known.models[names["make"]], 0.8 if exact or is_doubtful else 0.66
+            "model", words, index, known.models[names["make"]], 0.8 if exact or is_doubtful else 0.6
         )
         return near or exact or (None if is_doubtful else _unlisted(words, index))
     if exact or word.text in CARRIERS:
@@ -183,7 +199,7 @@ def _misheard(
         has_model = following and make.text in known.makers.get(key(following.text), ())
         if has_model or (is_led and make.certainty >= 0.8 and word.text not in COMMON):
             return make
-    if not is_led or word.text in COMMON:
+    if not is_led or word.text in COMMON or (at(words, index + 1) and _exact(words, index + 1, ())):
         return None
     return _nearest("model", words, index, known.all_models, 0.84) or (
         _unlisted(words, index) if before else None
@@ -196,7 +212,7 @@ def _nearest(
     found = (
         Detail(name, near[0], index, end, certainty=near[1], is_everyday=True)
         for text, end in _keys(words, index, 3)
-        if (end == index + 1 or words[end - 1].text not in NOT_A_PLACE | PREPOSITIONS) and text not in COMMON
+        if (end == index + 1 or words[end - 1].text not in _SENTENCE_WORDS) and text not in COMMON
         if (near := nearest(text, names, at_least))
     )
     return max(found, key=lambda part: part.certainty, default=None)
@@ -234,7 +250,7 @@ def _describe(parts: Sequence[Detail], words: Sequence[Word]) -> Description | N
     stands_alone = all(word.text in ABOUT_A_VEHICLE for word in around)
     is_unmistakable = (
         (is_distinct and (is_owned or "make" in names))
-        or ((is_distinct or is_heard) and (len(parts) > 1 or is_mine and words[first].written.istitle()))
+        or ((is_distinct or is_heard) and (len(parts) > 1 or (is_mine and words[first].written.istitle())))
         or (is_heard and is_owned and "make" in names)
         or ({"color", "body"} <= names and (is_mine or stands_alone or at(words, lead) in _IN_IT))
     )
@@ -285,4 +301,4 @@ def _is_spelling(parts: Sequence[Detail], words: Sequence[Word]) -> bool:
 
 
 def _spells(word: str) -> bool:
-    return len(word) < 4 or word.isdigit() or word in SPELLING_WORDS
+    return len(word) < 4 or word.isdigit() or word in SPELLING_WORDS or word in ("double", "triple")
