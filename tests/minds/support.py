@@ -56,6 +56,7 @@ class Host:
 
     def begin(self, text):
         self.rested.clear()
+        self.mind.interrupt()
         self.mind.respond(Heard(text))
 
     async def turn(self, text):

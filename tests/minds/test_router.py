@@ -186,8 +186,18 @@ async def test_beside_a_goal_only_a_clear_fit_is_answered():
             "is the door open",
         ):
             assert await host.turn(turn) == ""
+        assert await host.turn("when do you close") == "Please ask me that again, and say the day too."
         assert await host.turn("is the shop open on Sunday") == "Nine to five."
     assert not host.finished and host.requests == []
+
+
+async def test_a_result_that_the_caller_talked_over_entirely_is_said_again():
+    async with hosted(AGENT, plays=False) as host:
+        await host.turn("add 1 and 2")
+        host.mind.played("", cut=True)
+        assert await host.turn("thanks") == "That's 3. You're welcome."
+        host.mind.played("That's", cut=True)
+        assert await host.turn("thanks") == "You're welcome."
 
 
 def test_a_slow_tool_is_not_run_twice_and_an_unheard_result_can_be_resumed(router_model):

@@ -2,17 +2,16 @@
 
 import re
 
-from sayback import Agent, current_call, tool
+from sayback import Agent, ToolError, current_call, tool
 from sayback.agents.assistant_weather import get_weather
-from sayback.tools import ToolError
 
 MAX_NOTE_CHARACTERS = 500
 MAX_NOTES = 200
 NOTES_SPOKEN = 5
 _SMALL = """
-    a about all an and any anything are at be did do does everything for have how i in is it know me memories
-    memory my note notes of on one remember s said say that the thing things this to told was were what when
-    where which who you your
+    a about again all an and any anything are at be did do does everything for have how i in is it know me
+    memories memory my note notes of on one remember s said say that the thing things this to told was were
+    what when where which who you your
 """
 _EVERYTHING = re.compile(
     r"(?:everything|it all|all(?: of it)?|(?:all (?:of )?)?(?:my |the |your )?(?:notes|memories))",
@@ -35,12 +34,16 @@ _EVERYTHING = re.compile(
         "write down {note}",
         "jot down {note}",
         "save this {note}",
+        "store this {note}",
         "remember this {note}",
         "remember for me {note}",
         "remind me to {note}",
         "keep in mind {note}",
-        "{note}, remember that",
-        "{note}, can you remember that",
+        *(
+            f"{{note}}, {lead} remember {it}"
+            for lead in ("", "please", "can you")
+            for it in ("that", "this", "it")
+        ),
         "take a note",
         "make a note",
     ],
@@ -73,7 +76,9 @@ async def remember(note: str) -> str:
         "what did I say about {about}",
         "what did I ask you to remember",
         "do you remember {about}",
-        "do you know my {about}",
+        *(f"do you know {word} my {{about}}" for word in ("", "what", "where", "when")),
+        "say my {about}",
+        "what {about} do I like",
         "recall {about}",
         *(
             f"{verb} {word} {{about}}"
@@ -89,7 +94,10 @@ async def remember(note: str) -> str:
             for verb in ("is", "was", "are")
         ),
         *(f"{word} {verb} I {{about}}" for word in ("what", "where", "when") for verb in ("did", "do", "am")),
-        *(f"{lead} the {{about}}" for lead in ("what was", "when is", "remind me")),
+        *(
+            f"{lead} the {{about}}"
+            for lead in ("what was", "when is", "where is", "what time is", "remind me")
+        ),
         "what's the {about} again",
         "what was the {about} again",
         *(f"what's the {{about}} {secret}" for secret in ("code", "password", "number")),
@@ -110,7 +118,7 @@ async def recall(about: str = "") -> str:
     found = _closest(notes, about)
     missed = "I have nothing on that. " if not found and _keywords(about) else ""
     found = found or notes
-    older = f" There are {len(found) - NOTES_SPOKEN} older notes too." if len(found) > NOTES_SPOKEN else ""
+    older = " There are older notes too." if len(found) > NOTES_SPOKEN else ""
     return f"{missed}You told me: {'. Before that: '.join(found[::-1][:NOTES_SPOKEN])}.{older}"
 
 
@@ -154,7 +162,7 @@ async def forget(about: str) -> str:
 
 def _keywords(text: str) -> set[str]:
     words = set(re.findall(r"\w+", text.lower())) - set(_SMALL.split())
-    return {re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word) for word in words}
+    return {re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word.replace("our", "or")) for word in words}
 
 
 def _closest(notes: list[str], about: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
+from sayback import ToolError, tool
 from sayback.settings import Settings
-from sayback.tools import ToolError, tool
 
 _SKIES = {
     0: "clear",
@@ -85,6 +85,8 @@ async def _find(url: str, city: str) -> dict[str, Any]:
             regions = {place.get(key, "").lower() for key in ("admin1", "country", "country_code")}
             if not region or _COUNTRY_CODES.get(region, region) in regions:
                 return place
+        if places and region.startswith("and "):
+            raise ToolError("Please ask me about one place at a time.")
         if places:
             raise ToolError(
                 f"I found {name}, but not in {' '.join(words[end:])}. Try the full state or country."

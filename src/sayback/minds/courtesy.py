@@ -51,10 +51,6 @@ WHO = _turn(
     r"|robot|bot|ai|machine)",
     _HELLO,
 )
-AGAIN = _turn(
-    r"(?:(?:can|could) you )?(?:repeat(?: that| it)?|say (?:that|it) again)|come again|pardon(?: me)?|what"
-    r"|huh|what (?:did you say|was that)|i didnt (?:catch|hear) that"
-)
 GO_ON = _turn(r"go on|carry on|continue|keep going|go ahead|you were saying")
 NEVER_MIND = _turn(
     r"never ?mind|forget (?:about )?it|cancel(?: that| it)?|stop|nothing|(?:it )?doesnt matter|leave it"

@@ -92,7 +92,8 @@ class History:
             if isinstance(entry, Round):
                 items += entry.items()
             elif last.type == "message" and last.role == entry.role:
-                last.content = [f"{last.text_content} {entry.text}"]
+                if entry.text != CUT_OFF or not str(last.text_content).endswith(CUT_OFF):
+                    last.content = [f"{last.text_content} {entry.text}"]
             else:
                 items.append(llm.ChatMessage(role=entry.role, content=[entry.text]))
         return llm.ChatContext(items)

@@ -43,6 +43,8 @@ class LlmMind:
         self._news: list[Round] = []
         """Finished rounds that the model has yet to see."""
         self._untold: list[Outcome] = []
+        self._handed: dict[Tool, tuple[Round, int]] = {}
+        """Where each request that is with the gate stands in the history."""
         self._reported: deque[str] = deque(maxlen=40)
         self._hushed = self._cut_off = self._stumbled = False
 
@@ -53,9 +55,7 @@ class LlmMind:
         self._early = bare(text), self._request(text)
 
     def respond(self, heard: Heard) -> None:
-        if self._reply or self._news or self._history.queued:
-            self._stop_reply()
-            self._drop_early()
+        self._stop_reply()
         if not self._cut_off:
             self._runner.reported()
         self._runner.begin_turn()
@@ -76,15 +76,11 @@ class LlmMind:
     def interrupt(self) -> None:
         self._stop_reply()
         self._hushed = True
-        if self._fallback:
-            self._fallback.interrupt()
 
     def overheard(self, text: str) -> None:
         self._drop_early()
         self._history.add(Line("user", text))
         self._hushed = False
-        if self._fallback:
-            self._fallback.overheard(text)
         if self._news:
             self._advance()
 
@@ -92,10 +88,14 @@ class LlmMind:
         self._drop_early()
         self._cut_off |= cut
         self._history.played(text, cut=cut)
+        if self._fallback:
+            self._fallback.played(text, cut=cut)
 
     def settled(self, tool: Tool, outcome: str) -> None:
         self._drop_early()
-        self._history.facts.append(f"The caller has been told how {tool.name} ended: {outcome}")
+        self._history.facts.append(f"How a request for {tool.name} ended: {outcome}")
+        if handed := self._handed.pop(tool, None):
+            handed[0].outputs[handed[1]] = outcome
         self._reported.append(outcome)
 
     async def aclose(self) -> None:
@@ -113,9 +113,12 @@ class LlmMind:
             self._early = None
 
     def _stop_reply(self) -> None:
+        if self._reply or self._news or self._history.queued:
+            self._cut_off = True
+            self._drop_early()
         if self._reply:
             self._reply.cancel()
-        self._reply, self._cut_off = None, True
+            self._reply = None
         self._history.drop_queued()
 
     def _say(self, *sentences: str) -> None:
@@ -208,6 +211,7 @@ class LlmMind:
         self._drop_early()
         if any(for_model):
             self._news.append(tools)
+        await asyncio.sleep(0)  # Rounds that shared a run end together, and get one answer.
         self._advance()
 
     async def _call(self, tools: Round, place: int, gated: set[Tool]) -> bool:
@@ -227,6 +231,7 @@ class LlmMind:
                 tools.outputs[place] = "Not done yet. The caller is now being asked to check the details."
                 if tool not in gated:
                     gated.add(tool)
+                    self._handed[tool] = tools, place
                     names = (parameter.name for parameter in tool.parameters)
                     self._host.request(
                         tool, {n: str(given[n]) for n in names if given.get(n) not in (None, "")}

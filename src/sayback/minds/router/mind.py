@@ -2,53 +2,31 @@
 
 import asyncio
 import re
-from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time
+from dataclasses import replace
 
 from sayback.heard import Heard
 from sayback.minds import courtesy
-from sayback.minds.arguments import BadArgument, convert, convert_one, options
+from sayback.minds.arguments import convert
 from sayback.minds.courtesy import bare
 from sayback.minds.interface import Host
 from sayback.minds.results import listing, report
-from sayback.minds.router.choice import Choice, Chooser
+from sayback.minds.router.choice import Chooser
+from sayback.minds.router.job import Job, job_for, keep_if_valid, label_of, question_for, take_answer
 from sayback.minds.router.phrases import is_prose
-from sayback.minds.router.reading import Found, read_answer, read_request
-from sayback.minds.router.wording import name_words, purpose, request_in
+from sayback.minds.router.reading import read_answer
+from sayback.minds.router.wording import purpose, request_in
 from sayback.minds.running import Runner
 from sayback.minds.speakable import sentences
 from sayback.minds.tasks import Tasks
-from sayback.tools import Parameter, Tool
+from sayback.tools import Tool
 
 MAX_REQUEST_CHARACTERS = 1000
 MAX_TRIES = 2
 MAX_LISTED = 6
-MAX_NAME_WORDS = 7
 STILL_WORKING = "I'm still working on it."
-_NOT_ANSWERS = (courtesy.YES, courtesy.NO, courtesy.HELP, courtesy.THANKS, courtesy.HELLO)
 _FOLLOW_UP = re.compile(
     r"(?:(?:what|how) about|i meant?|i said|and(?= \w+(?: \w+){,2}\W*$)) (?P<words>.+)", re.I
 )
-_HINTS = {
-    date: "Which day?",
-    time: "What time, with a.m. or p.m.?",
-    datetime: "Which day and time, with a.m. or p.m.?",
-}
-
-
-@dataclass
-class Job:
-    tool: Tool
-    found: dict[str, Found] = field(default_factory=dict)
-    agreed: bool = True
-    """False while the caller has yet to say that this is the tool they meant."""
-    tries: int = 0
-
-    @property
-    def missing(self) -> Parameter | None:
-        return next(
-            (each for each in self.tool.parameters if each.required and each.name not in self.found), None
-        )
 
 
 class RouterMind:
@@ -60,8 +38,9 @@ class RouterMind:
         self._busy = 0
         self._job: Job | None = None
         self._last_job: Job | None = None
-        self._reply: list[str] = []
         self._unheard: list[str] = []
+        self._owed: list[str] = []
+        """A result of which the caller has not heard a word."""
 
     @property
     def asking(self) -> bool:
@@ -79,10 +58,11 @@ class RouterMind:
         """A reply is queued whole, and a result that comes later is still worth saying."""
 
     def overheard(self, text: str) -> None:
-        if self._chooser.beside_goal:
-            self._job = None
+        """Code has dealt with it, and the router keeps no history."""
 
     def played(self, text: str, *, cut: bool) -> None:
+        if text and self._owed and self._owed[0].startswith(text):
+            self._owed = []
         if not cut and text in self._unheard:
             self._unheard.remove(text)
             if not self._unheard and not self._excuse:
@@ -96,8 +76,8 @@ class RouterMind:
         await self._runner.aclose()
 
     def _say(self, *lines: str) -> None:
-        self._reply, self._unheard = list(lines), list(lines)
-        for line in lines:
+        self._unheard = [*(line for line in self._owed if line not in lines), *lines]
+        for line in tuple(self._unheard):
             self._host.say(line)
 
     async def _answer(self, text: str) -> None:
@@ -120,12 +100,10 @@ class RouterMind:
         words, request = bare(text), request_in(text)
         if job and (courtesy.NEVER_MIND.fullmatch(words) or courtesy.GOODBYE.fullmatch(words)):
             job = None
-        if job and courtesy.AGAIN.fullmatch(words):
-            return job
         if job and not job.agreed and courtesy.YES.fullmatch(words):
             return replace(job, agreed=True)
         choice = await asyncio.to_thread(self._chooser.choose, request)
-        if job and job.agreed and _answers(job, request, choice):
+        if job and job.agreed and take_answer(job, request, choice):
             return job
         if self._chat(words):
             return None
@@ -134,7 +112,7 @@ class RouterMind:
         if job and job.agreed and not (choice and choice.sure) and job.tries < MAX_TRIES:
             return job
         if choice:
-            return _job_for(choice, request)
+            return job_for(choice, request)
         excuse = (
             "I still didn't get that, so I've left it" if job and job.agreed else "I can't help with that"
         )
@@ -150,7 +128,7 @@ class RouterMind:
             return None
         found = read_answer(required[0], request_in(follow["words"]))
         again = Job(job.tool, job.found | {required[0].name: found}) if found else None
-        return again if again and _valid(again, required[0]) else None
+        return again if again and keep_if_valid(again, required[0]) else None
 
     def _chat(self, words: str) -> bool:
         if self._chooser.beside_goal:
@@ -158,10 +136,7 @@ class RouterMind:
         if courtesy.GOODBYE.fullmatch(words) or courtesy.DONE.fullmatch(words):
             self._host.finish()
             return True
-        if courtesy.AGAIN.fullmatch(words) and self._reply:
-            self._say(*self._reply)
-            return True
-        if courtesy.GO_ON.fullmatch(words):
+        if courtesy.GO_ON.fullmatch(words) or (self._busy > 1 and courtesy.HELLO.fullmatch(words)):
             self._say(*self._unheard or [STILL_WORKING if self._busy > 1 else "That was all."])
             return True
         for pattern, answer in (
@@ -197,65 +172,20 @@ class RouterMind:
             self._say(*sentences(f"Is this what you want: {purpose(tool)}?"))
         elif tool.confirm:
             self._host.request(tool, {name: found.words for name, found in job.found.items()})
-        elif parameter := job.missing:
+        elif (parameter := job.missing) and self._chooser.beside_goal:
+            # The next turn will go to the goal's own question, so there is no asking one here.
+            self._say(f"Please ask me that again, and say the {label_of(parameter)} too.")
+        elif parameter:
             self._job = job
-            self._say(*sentences(("Sorry, I didn't get that. " if job.tries else "") + _question(parameter)))
+            self._say(
+                *sentences(("Sorry, I didn't get that. " if job.tries else "") + question_for(parameter))
+            )
         else:
             self._last_job = job
             arguments = convert(tool, {name: found.value for name, found in job.found.items()}, said=())
             if self._runner.is_running(tool, arguments):
                 self._say(STILL_WORKING)
             else:
-                self._say(*report(await self._runner.run(tool, arguments)))
-
-
-def _job_for(choice: Choice, request: str) -> Job:
-    job = Job(choice.tool, read_request(choice.tool, request, choice.slots), agreed=choice.sure)
-    for parameter in choice.tool.parameters:
-        if parameter.name in job.found:
-            _valid(job, parameter)
-    return job
-
-
-def _answers(job: Job, request: str, other: Choice | None) -> bool:
-    """Take the turn as the answer to the job's question, unless it is plainly something else."""
-    parameter, words = job.missing, bare(request)
-    assert parameter is not None
-    job.tries += 1
-    if other and other.sure and other.slots and other.tool is job.tool:
-        return False
-    if parameter.type is str and not is_prose(parameter):
-        length = len(words.split())
-        if length > MAX_NAME_WORDS or (other and other.sure and length > 3):
-            return False
-    if parameter.type is not bool and any(chat.fullmatch(words) for chat in _NOT_ANSWERS):
-        return False
-    unknown = parameter.nullable and re.search(r"\b(?:dont (?:know|have)|not sure|none|no idea)\b", words)
-    if found := Found(None, request) if unknown else read_answer(parameter, request):
-        job.found[parameter.name] = found
-        if _valid(job, parameter):
-            job.tries = 0
-    return job.tries == 0
-
-
-def _valid(job: Job, parameter: Parameter) -> bool:
-    """Drop a value that the argument's type refuses, so that it is asked for."""
-    try:
-        if (value := job.found[parameter.name].value) is not None:
-            convert_one(job.tool, parameter, value, said=())
-    except BadArgument:
-        del job.found[parameter.name]
-    return parameter.name in job.found
-
-
-def _question(parameter: Parameter) -> str:
-    if parameter.ask.question:
-        return parameter.ask.question
-    label = parameter.ask.label or name_words(parameter.name)
-    if choices := [name_words(str(option)) for option in options(parameter.type)]:
-        return f"Which {label}: {listing(choices, 'or')}?"
-    if parameter.type is bool:
-        return f"{label.capitalize()}: yes or no?"
-    if parameter.type in (int, float) and re.search(r"(?:[^us]s|people|children)$", label):
-        return f"How many {label}?"
-    return _HINTS.get(parameter.type) or f"What's the {label}?"
+                lines = report(await self._runner.run(tool, arguments))
+                self._owed = lines
+                self._say(*lines)

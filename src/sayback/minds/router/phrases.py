@@ -79,6 +79,9 @@ def trim(parameter: Parameter, words: str, *, answer: bool) -> str:
             "something",
             "a note",
             "one thing",
+            "things",
+            "stuff",
+            "anything",
             "me",
         )
         return "" if vague else re.sub(r"(?i)^that ", "", words)
