@@ -188,6 +188,7 @@ async def test_beside_a_goal_only_a_clear_fit_is_answered():
             assert await host.turn(turn) == ""
         assert await host.turn("when do you close") == "Please ask me that again, and say the day too."
         assert await host.turn("is the shop open on Sunday") == "Nine to five."
+        assert await host.turn("I said Saturday") == ""
     assert not host.finished and host.requests == []
 
 

@@ -181,7 +181,8 @@ class RouterMind:
                 *sentences(("Sorry, I didn't get that. " if job.tries else "") + question_for(parameter))
             )
         else:
-            self._last_job = job
+            # Beside a goal, "I said Main Street" is for the goal.
+            self._last_job = None if self._chooser.beside_goal else job
             arguments = convert(tool, {name: found.value for name, found in job.found.items()}, said=())
             if self._runner.is_running(tool, arguments):
                 self._say(STILL_WORKING)
