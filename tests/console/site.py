@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import aiohttp
 
+from sayback.call import Runtime, load_agent, open_runtime
 from sayback.call.actions import background
 from sayback.settings import CallSettings
 from sayback.store import Store
@@ -35,10 +36,18 @@ async def serving(runtime, port=0, **settings):
 
 
 @asynccontextmanager
+async def calls_site(agent="roadside", *, speech, record=False, **settings):
+    """A site that takes calls: through the local models, or without `speech` in text alone."""
+    opening = open_runtime(load_agent(agent), CallSettings.load(record=record), speech=speech)
+    async with opening as runtime, serving(runtime, **settings) as site:
+        yield site
+
+
+@asynccontextmanager
 async def records_site(database_url, store_settings=None, **settings):
-    """A site that shows records and takes no calls, so that it needs no models."""
+    """A site for the agent of `stories`."""
     store = await Store.open(database_url, store_settings)
-    runtime = SimpleNamespace(store=store, agent=stories.AGENT, settings=CallSettings())
+    runtime = Runtime(stories.AGENT, CallSettings(), store)
     try:
         async with background(store, stories.AGENT), serving(runtime, **settings) as site:
             yield site

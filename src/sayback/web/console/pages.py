@@ -8,11 +8,12 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader
 
-from sayback.agent import Agent
-from sayback.events import FieldChanged, GateChanged
+from sayback.events import GateChanged
 from sayback.line.score import Cause
+from sayback.tools import Tool
 from sayback.transports.browser_line import SLIDERS
 from sayback.transports.browser_messages import MAX_TEXT
+from sayback.verify.slot import slots_for
 from sayback.web.access import signed_in
 from sayback.web.services import Served, Services
 
@@ -35,7 +36,7 @@ async def caller(request: Request, services: Served) -> Response:
     agent = services.runtime.agent
     values = {
         "agent": agent.name,
-        "idle": _before_a_call(agent),
+        "idle": _before_a_call(agent.goal),
         "sliders": list(SLIDERS),
         "max_text": MAX_TEXT,
     }
@@ -62,25 +63,11 @@ async def static(path: str, request: Request) -> Response:
     return await _STATIC.get_response(path, request.scope)
 
 
-def _before_a_call(agent: Agent) -> dict[str, Any]:
+def _before_a_call(goal: Tool | None) -> dict[str, Any]:
     """The cards as they stand while nothing has been said."""
-    fields = [
-        FieldChanged(
-            name=each.name,
-            label=each.ask.label,
-            required=each.required,
-            value=None,
-            state="missing",
-            step="opened",
-        )
-        for each in (agent.goal.parameters if agent.goal else ())
-    ]
     why = "It runs only once each value has been read back and agreed."
-    gates = [GateChanged(name=agent.goal.name, locked=why)] if agent.goal else []
     return {
-        "fields": [event.to_json() for event in fields],
-        "gates": [event.to_json() for event in gates],
+        "fields": [slot.news[0].to_json() for slot in slots_for(goal).values()] if goal else [],
+        "gates": [GateChanged(name=goal.name, locked=why).to_json()] if goal else [],
         "causes": list(Cause),
     }
-
-

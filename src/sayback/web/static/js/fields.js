@@ -25,14 +25,13 @@ export function valueOf({ value, doubtful = [] }) {
 }
 
 export function evidenceOf({ source, confidence, risk }) {
-  if (source && source !== "speech") return `From ${sourceOf(source)}`;
+  if (source && source !== "speech") return SOURCES[source] ?? sentence(source);
   return [confidence != null && `${percent(confidence)} sure`, risk != null && `line risk ${percent(risk)}`]
     .filter(Boolean)
     .join(" · ");
 }
 
-const SOURCES = { typed: "typing", text: "typing", keypad: "the keypad", caller_id: "caller ID", gps: "GPS" };
-const sourceOf = (source) => SOURCES[source] ?? source.replaceAll("_", " ");
+const SOURCES = { typed: "Typed", keypad: "Keyed in", caller_id: "From caller ID", position: "From GPS" };
 
 export function fieldCard(field, ...more) {
   const look = fieldState(field.state);

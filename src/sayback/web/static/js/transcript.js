@@ -1,6 +1,7 @@
 import { h, icon } from "./dom.js";
 import { evidenceOf } from "./fields.js";
-import { causeName, concern, ending, plain, sentence } from "./words.js";
+import { toneOf } from "./line.js";
+import { bandOf, causeName, concern, ending, percent, plain, sentence } from "./words.js";
 
 const PURPOSES = { read_back: "Read-back", repair: "Repair", summary: "Summary" };
 const OVERLAPS = {
@@ -40,7 +41,8 @@ export function turn(event, ...more) {
   const about = [
     PURPOSES[event.purpose] && h("span", { "data-tone": "accent" }, PURPOSES[event.purpose]),
     event.interrupted && h("span", null, "Cut short"),
-    caller && evidenceOf(event) && h("span", null, evidenceOf(event)),
+    caller && event.source !== "speech" && h("span", null, evidenceOf(event)),
+    event.risk != null && bandOf(event.risk) !== "good" && h("span", { "data-tone": toneOf(event.risk) }, `Line risk ${percent(event.risk)}`),
     ...more,
   ].filter(Boolean);
   return h(

@@ -92,7 +92,7 @@ function transcript() {
   const entries = events.map((event) => {
     if (event.type === "timing") timing = event;
     if (event.type === "caller") return turn(event, moment(event, "the caller"));
-    if (event.type === "agent" && event.text) {
+    if (event.type === "agent") {
       const delay = timing && delayOf(timing);
       timing = null;
       return turn(event, moment(event, "the agent"), delay);

@@ -7,6 +7,7 @@ const AGENT_RATE = 24000;
 const CALLER_RATE = 16000;
 const SILENT_LIMIT_MS = 8000;
 const BACKLOG_BYTES = 64000;
+const NORMAL_CLOSE = 1000;
 
 /** A link may bring a ticket, good for one call. */
 let linkTicket = new URLSearchParams(location.search).get("ticket");
@@ -34,7 +35,7 @@ export class Connection {
     this.#socket.binaryType = "arraybuffer";
     this.#socket.onopen = () => this.#waiting.splice(0).forEach((message) => this.send(message));
     this.#socket.onmessage = ({ data }) => this.#receive(data);
-    this.#socket.onclose = ({ wasClean }) => this.close(!wasClean);
+    this.#socket.onclose = ({ code }) => this.close(code !== NORMAL_CLOSE);
     this.#expectMore();
   }
 

@@ -97,15 +97,17 @@ export class LiveView {
   #transcribe(event) {
     const log = $("#transcript");
     const following = log.scrollHeight - log.scrollTop - log.clientHeight < 80;
+    // A line that is followed by one of these, and not by its `agent` event, was stopped before its first word.
+    if (["saying", "caller", "end"].includes(event.type)) this.#saying?.remove();
     if (event.type === "saying") {
       log.append((this.#saying = turn(event)));
-    } else if (event.type === "agent" && this.#saying) {
+    } else if (event.type === "agent" && this.#saying?.isConnected) {
       // A screen reader has read this line once already.
       const said = turn(event);
       said.ariaLive = "off";
-      this.#saying.replaceWith(event.text ? said : "");
+      this.#saying.replaceWith(said);
       this.#saying = null;
-    } else if (event.type === "caller" || (event.type === "agent" && event.text)) {
+    } else if (event.type === "caller" || event.type === "agent") {
       log.append(turn(event));
     } else if (noteOn(event) && event.type !== "interruption") {
       log.append(note(event));

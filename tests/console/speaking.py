@@ -1,0 +1,94 @@
+"""A caller who speaks into Chromium's fake microphone, each time that the agent has finished."""
+
+import asyncio
+import json
+from functools import cache
+
+import numpy as np
+import soundfile
+
+from sayback.speech.local.models import VOICE, voice_files
+
+RATE = 22_050
+DETAILS = {
+    "location": ("I'm on Interstate 95 northbound at exit 12.", "I-95 northbound at exit 12"),
+    "vehicle": ("It's a blue Honda Civic.", "blue Honda Civic"),
+    "plate": ("Four, T, R, X, eight, eight, two.", "4TRX882"),
+    "callback": ("Two zero two, five five five, zero one two three.", "+12025550123"),
+}
+VALUES = {name: value for name, (_, value) in DETAILS.items()}
+
+
+def microphone_flags(wav):
+    soundfile.write(wav, np.zeros(RATE), RATE)
+    fake = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
+    return (*fake, f"--use-file-for-fake-audio-capture={wav}%noloop")
+
+
+@cache
+def _voice():
+    import piper
+
+    return piper.PiperVoice.load(*voice_files(VOICE))
+
+
+def _spoken(text):
+    """Without Piper's randomness, so that every run hears the same sound."""
+    import piper
+
+    steady = piper.SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.4)
+    return np.concatenate([chunk.audio_float_array for chunk in _voice().synthesize(text, steady)])
+
+
+class Caller:
+    def __init__(self, page, wav):
+        self.page, self.wav, self.events = page, wav, []
+        self._news, self._turns = asyncio.Queue(), 0
+        page.on("websocket", lambda socket: socket.on("framereceived", self._receive))
+
+    def _receive(self, frame):
+        if isinstance(frame, str):
+            self._news.put_nowait(json.loads(frame))
+
+    async def prompt(self):
+        """The agent's next line once it is waiting for an answer, or None once it has acted or gone."""
+        line = None
+        while True:
+            self.events.append(event := await self._news.get())
+            if event["type"] in ("tool", "end"):
+                return None
+            if event["type"] == "agent":
+                line = event
+            if line and event.get("state") == "listening":
+                return line
+
+    async def say(self, text):
+        """Chromium plays its file from the start whenever a microphone is opened, so choose the other one."""
+        speech = await asyncio.to_thread(_spoken, text)
+        soundfile.write(self.wav, np.pad(speech, (RATE // 3, RATE)), RATE)
+        self._turns += 1
+        await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2)
+
+    def answer(self, line):
+        if line["purpose"] == "greeting":
+            return f"My car won't start. {DETAILS['location'][0]}"
+        fields = {event["name"]: event for event in self.events if event["type"] == "field"}
+        read_back = [name for name, field in fields.items() if field["step"] == "read_back"]
+        if wrong := [name for name in read_back if name in VALUES and fields[name]["value"] != VALUES[name]]:
+            return f"No, the {wrong[0]} is wrong. {DETAILS[wrong[0]][0]}"
+        if read_back:
+            return "Yes, that's right."
+        if "wrong" in line["text"] or "service" in line["text"]:
+            return "The battery is dead."
+        wanted = (name for name in DETAILS if fields[name]["state"] not in ("clean", "confirmed"))
+        return DETAILS[next(wanted, "location")][0]
+
+    async def talk(self, after_turn=None):
+        while line := await self.prompt():
+            if after_turn:
+                await after_turn(line)
+            await self.say(self.answer(line))
+
+    @property
+    def transcript(self):
+        return "\n".join(f"{e['type']}: {e['text']}" for e in self.events if e["type"] in ("agent", "caller"))

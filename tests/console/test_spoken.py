@@ -1,0 +1,47 @@
+import asyncio
+
+import pytest
+from playwright.async_api import expect
+
+from tests.console.browser import Tabs, chromium
+from tests.console.site import calls_site
+from tests.console.speaking import VALUES, Caller, microphone_flags
+from tests.store.support import until
+
+
+async def ring(site, wav, noise):
+    """Talk until the truck is sent, hang up, and return the call's events."""
+    async with chromium(*microphone_flags(wav)) as browser:
+        tabs = Tabs(browser)
+        page = await tabs.open(site, "/")
+        caller = Caller(page, wav)
+        await page.get_by_role("slider", name="Noise").fill(str(noise))
+        await page.get_by_role("button", name="Call", exact=True).click()
+        await caller.talk()
+        assert caller.events[-1]["type"] == "tool", caller.transcript
+        await expect(page.locator("#gates")).to_contain_text(caller.events[-1]["reference"])
+        await expect(page.locator("#risk")).to_contain_text("%")
+        await page.get_by_role("button", name="Hang up").click()
+        assert tabs.faults == []
+
+    path = f"/api/calls/{caller.events[0]['call']}"
+
+    async def ended():
+        call = await site.get(path)
+        return call["status"] == "ended" and call
+
+    call = await until(ended)
+    [job] = call["actions"]
+    assert job["arguments"].items() >= VALUES.items(), caller.transcript
+    return call
+
+
+@pytest.mark.timeout(420)
+async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path):
+    async with calls_site(speech=True) as site:
+        clean, noisy = await asyncio.gather(
+            ring(site, tmp_path / "clean.wav", noise=0), ring(site, tmp_path / "noisy.wav", noise=0.5)
+        )
+    assert noisy["risk"] > clean["risk"] + 0.1
+    steps = [event.get("purpose", event["type"]) for event in noisy["events"]]
+    assert "read_back" in steps[: steps.index("tool")]
