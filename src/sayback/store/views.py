@@ -43,7 +43,7 @@ def job_views(connection: Connection, query: Select[Any]) -> list[View]:
     stuck = select(outbox.c.action_id, outbox.c.error).where(
         outbox.c.action_id.in_(keys), outbox.c.progress != Progress.DONE, outbox.c.error.is_not(None)
     )
-    errors = {key: error for key, error in connection.execute(stuck)}
+    errors = {row.action_id: row.error for row in connection.execute(stuck)}
     return [
         {name: row[name] for name in _JOB}
         | {

@@ -75,7 +75,6 @@ def _lines(rows: Iterable[Sequence[Any]]) -> str:
     return text.getvalue()
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", value)
-    return "" if value is None else _FORMULA.sub(r"\1'", json.dumps(value, ensure_ascii=False))
+def _cell(value: Any) -> Any:
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+    return _FORMULA.sub(r"\1'", text) if isinstance(text, str) else text

@@ -59,7 +59,7 @@ export function watch(path, show, everyMs) {
     if (mine !== latest) return;
     if (error?.status >= 400 && error.status < 500) return notify("This cannot be shown", error.message);
     timer = setTimeout(refresh, everyMs);
-    if (error && !failing) notify("Connection lost", "What you see may be out of date. Trying again…", "warn");
+    if (error) notify("Connection lost", "What you see may be out of date. Trying again…", "warn");
     if (!error && failing) notify();
     failing = Boolean(error);
     if (!error) show(answer);

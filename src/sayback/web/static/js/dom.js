@@ -38,7 +38,8 @@ export const callout = ({ tone, sign, text }, ...detail) =>
 
 /** Show one message at the top of the page, or with no arguments take it away. */
 export function notify(text, remedy, tone = "bad") {
-  fill($("#notice"), text && callout({ tone, sign: tone === "good" ? "check" : "alert", text }, remedy));
+  const sign = tone === "good" ? "check" : "alert";
+  redraw($("#notice"), [text, remedy], () => text && callout({ tone, sign, text }, remedy));
 }
 
 const shown = new WeakMap();

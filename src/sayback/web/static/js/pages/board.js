@@ -21,55 +21,61 @@ function fieldCell([name, field]) {
   return h("div", null, h("dt", null, labelOf({ name, ...field }), field.value != null && sign), h("dd", null, value));
 }
 
+function whoCell(call) {
+  const link = h("a", { href: `/calls/${call.id}`, "data-key": `open-${call.id}` }, titleOf(call));
+  return [h("div.row", null, h("h3", null, link), standingOf(call)), h("p.quiet.small", null, factsOf(call))];
+}
+
+function whatCell(call) {
+  const fields = Object.entries(call.fields).filter(([, field]) => field.required || field.value != null);
+  const heard = fields.some(([, field]) => field.state !== "missing");
+  return [
+    heard ? h("dl", null, fields.map(fieldCell)) : h("p.quiet.small", null, "No details taken"),
+    call.status === "live" && call.locked && h("p.locked.quiet.small", null, icon("lock"), sentence(call.locked)),
+    call.actions.map(({ error }) => error && h("p.small.quiet", null, error)),
+  ];
+}
+
 function lineCell({ status, line, risk: mean }) {
   const live = status === "live";
   const risk = live ? line?.risk : mean;
-  if (risk == null) return h("div.line.quiet.small", null, "Line not scored");
+  if (risk == null) return h("p.quiet", null, "Line not scored");
   const look = band(live ? line.band : bandOf(risk));
-  const leading = live ? Object.entries(line.causes).sort(([, a], [, b]) => b - a).slice(0, 2) : [];
-  return h(
-    "div.line.small",
-    null,
-    h("p.row.spread", null, h("span", null, look.text), h("span.quiet", null, h("span.unseen", null, "risk "), percent(risk))),
+  const figure = h("span.quiet", null, h("span.unseen", null, "risk "), percent(risk));
+  const leading = live && Object.entries(line.causes).sort(([, a], [, b]) => b - a);
+  return [
+    h("p.row.spread", null, h("span", null, look.text), figure),
     meter(risk, look.tone),
-    live && h("ul.causes", null, causeMeters(Object.fromEntries(leading))),
-  );
+    live && h("ul.causes", null, causeMeters(Object.fromEntries(leading.slice(0, 2)))),
+  ];
 }
 
-function drawRow(call) {
-  const fields = Object.entries(call.fields).filter(([, field]) => field.required || field.value != null);
-  const heard = fields.some(([, field]) => field.state !== "missing");
-  const errors = call.actions.map(({ error }) => error && h("p.small.quiet", null, error));
-  return [
-    h(
-      "div.who",
-      null,
-      h("div.row", null, h("h3", null, h("a", { href: `/calls/${call.id}`, "data-key": `open-${call.id}` }, titleOf(call))), standingOf(call)),
-      h("p.quiet.small", null, factsOf(call)),
-    ),
-    h(
-      "div.what",
-      null,
-      heard ? h("dl", null, fields.map(fieldCell)) : h("p.quiet.small", null, "No details taken"),
-      call.status === "live" && call.locked && h("p.row.quiet.small", null, icon("lock"), sentence(call.locked)),
-      errors,
-    ),
-    lineCell(call),
-    h(
-      "div.work",
-      null,
-      call.actions.map((job) => [h("div.row", null, jobBadges(job)), h("div.row", null, jobControls(job, call.fields, refresh))]),
-      concernsOf(call).length > 0 && seenToButton(call, refresh),
-    ),
-  ];
+const workCell = (call) => [
+  call.actions.map((job) => [
+    h("div.row", null, jobBadges(job)),
+    h("div.row", null, jobControls(job, call.fields, refresh)),
+  ]),
+  concernsOf(call).length > 0 && seenToButton(call, refresh),
+];
+
+const emptyRow = () => h("li.call", null, h("div"), h("div"), h("div.small"), h("div.work"));
+
+/** Each cell changes on its own, so that a moving meter never takes a button from under the pointer. */
+function drawRow(row, call) {
+  const [who, what, line, work] = row.children;
+  const standing = [call.status, call.attention, call.urgent, call.actions];
+  row.classList.toggle("urgent", call.urgent && Boolean(call.attention));
+  redraw(who, standing, () => whoCell(call));
+  redraw(what, [standing, call.fields, call.locked], () => whatCell(call));
+  redraw(line, [call.status, call.line], () => lineCell(call));
+  redraw(work, standing, () => workCell(call));
 }
 
 function showGroup(section, { calls, more }, drawn) {
   const list = $("ul", section);
   const items = calls.map((call) => {
-    const item = drawn.get(call.id) ?? h("li.call");
-    item.classList.toggle("urgent", call.urgent && Boolean(call.attention));
-    redraw(item, call, drawRow);
+    const item = drawn.get(call.id) ?? emptyRow();
+    drawRow(item, call);
     rows.set(call.id, item);
     return item;
   });

@@ -129,7 +129,6 @@ function show({ events: news, ...call }) {
   const playable = Boolean(recording);
   const live = call.status === "live";
   const fields = fieldsIn(events);
-  const version = [events.length, playable];
   document.title = `${titleOf(call)} · Sayback`;
   $("#title").textContent = call.actions.length ? `Job ${titleOf(call)}` : titleOf(call);
   $("#facts").textContent = factsOf(call);
@@ -141,14 +140,14 @@ function show({ events: news, ...call }) {
     !live && h("button.small", { onclick: remove }, "Delete"),
   ]);
   redraw($("#playback"), { recorded: call.recorded, live, playable }, playback);
-  redraw($("#timeline"), version, () => timeline(events, fields, playable && play));
+  redraw($("#timeline"), [events.length, playable], () => timeline(events, fields, playable && play));
   redraw($("#jobs"), call.actions, (jobs) => jobs.map((job) => jobCard(job, call.fields)));
-  redraw($("#fields"), [version, call.fields], () =>
+  redraw($("#fields"), [fields, playable, call.fields], () =>
     fields
       .filter(({ required, steps }) => required || steps.length)
       .map((field) => fieldWithSteps(field, call.fields[field.name])),
   );
-  redraw($("#transcript"), version, transcript);
+  redraw($("#transcript"), [events.filter(({ type }) => type !== "line").length, playable], transcript);
   $("#stages").hidden = !events.some(({ type }) => type === "timing");
 }
 

@@ -5,6 +5,7 @@ import { explain, Microphone, microphones } from "../phone/microphone.js";
 import { clock, percent } from "../words.js";
 
 const sliders = [...document.querySelectorAll("#line input")];
+const liveRegions = document.querySelectorAll("[role=log], [role=status]");
 const lineMessage = () => ({
   type: "line",
   levels: Object.fromEntries(sliders.map((slider) => [slider.name, slider.valueAsNumber])),
@@ -15,6 +16,7 @@ let connection;
 let microphone;
 let callId;
 let timer;
+let wakeLock;
 
 function showControls() {
   const speaking = connection && !connection.sample;
@@ -48,6 +50,7 @@ function onMessage(message) {
 
 function onClose(lost) {
   clearInterval(timer);
+  wakeLock?.then((lock) => lock?.release());
   microphone?.close();
   connection = microphone = null;
   $("#voice").style.removeProperty("--level");
@@ -78,6 +81,9 @@ async function start(mode) {
   view = new LiveView();
   $("#timer").textContent = "";
   const opened = (connection = new Connection({ sample: mode === "sample", onMessage, onClose }));
+  // A screen reader that spoke up by itself would talk over the agent, and into the microphone.
+  for (const region of liveRegions) region.ariaLive = mode === "typed" ? "polite" : "off";
+  wakeLock = navigator.wakeLock?.request().catch(() => null);
   showState("connecting…");
   showControls();
   if (mode === "voice") {
