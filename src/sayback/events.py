@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, dataclass_transform
+from typing import Any, ClassVar, Self, dataclass_transform
+
+from sayback.heard import Heard
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
@@ -40,6 +42,17 @@ class CallerSaid(Event, type="caller"):
     source: str = "speech"
     confidence: float | None = None
     risk: float | None = None
+
+    @classmethod
+    def of(cls, heard: Heard) -> Self:
+        return cls(
+            text=heard.text,
+            start=round(heard.start, 3),
+            end=round(heard.end, 3),
+            source=heard.source.value,
+            confidence=heard.confidence,
+            risk=heard.risk,
+        )
 
 
 class AgentSaying(Event, type="saying"):

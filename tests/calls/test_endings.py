@@ -141,6 +141,6 @@ def test_failed_speech_flags_the_call_and_never_logs_a_line_as_spoken(fault):
 
     rig = run_call(script)
     assert "technical problem" in rig.said()
-    assert "Location:" not in rig.said()
+    assert "exit twelve" not in rig.said()
     assert rig.of("handoff")[0].reason == "failure"
     assert rig.field("plate").value == "4TRX882"

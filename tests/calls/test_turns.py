@@ -27,7 +27,7 @@ def after(*turns):
 
 async def start_the_summary(rig):
     await rig.say(DETAILS[3])
-    await rig.begins("Here's what I have")
+    await rig.begins("To confirm")
 
 
 @after(*DETAILS, "yes")
@@ -123,7 +123,7 @@ async def test_a_real_interruption_stops_the_agent_and_only_what_was_played_is_k
     assert rig.clears[-1] - began <= 0.15
     await rig.listen()
     cut = next(event for event in rig.of("agent") if event.interrupted)
-    assert cut.text.startswith("Here's what I have.")
+    assert cut.text.startswith("To confirm: I ")
     assert len(cut.text.split()) <= 7
     assert rig.said().endswith("Take your time.")
 

@@ -2,19 +2,19 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from sayback.audio import FRAME, RATE, Audio, level_db
+from sayback.call.recorder import Recorder
 from sayback.heard import Expectation, Heard
 from sayback.line.health import Health
 from sayback.line.monitor import Monitor
 from sayback.speech.interfaces import SpeechFailed, Stack
 from sayback.turns.echo import EchoGuard
-from sayback.turns.policy import Began, Decision, Dropped, Floor, Recognise, Taken, TurnPolicy, Yield
+from sayback.turns.policy import Began, Decision, Dropped, Recognise, Resumed, Room, Taken, TurnPolicy, Yield
 
 ONSET, OFFSET = 0.5, 0.35
 """The chance of speech at which it begins, and under which it ends."""
@@ -24,7 +24,7 @@ STALLED_S = 0.5
 MOST_BACKLOG_FRAMES = 30 * RATE // FRAME
 
 
-class Hearer(Floor, Protocol):
+class Hearer(Room, Protocol):
     def now(self) -> float: ...
 
     def on_yield(self) -> None: ...
@@ -46,12 +46,12 @@ class Ears:
         stack: Stack,
         monitor: Monitor,
         health: Health,
-        record: Callable[[float, Audio], None] | None,
+        recorder: Recorder | None,
     ) -> None:
         self.echo = EchoGuard()
         self.policy = TurnPolicy(hearer)
-        self.recognised_between = (0.0, 0.0)
-        self._hearer, self._monitor, self._health, self._record = hearer, monitor, health, record
+        self.recognising_s = 0.0
+        self._hearer, self._monitor, self._health, self._recorder = hearer, monitor, health, recorder
         self._detector = stack.detector()
         self._listener = stack.listener(lambda heard: self._act(self.policy.words(self._time(), heard)))
         self._frames: asyncio.Queue[tuple[float, Audio]] = asyncio.Queue(MOST_BACKLOG_FRAMES)
@@ -108,8 +108,8 @@ class Ears:
     def _step(self, t: float, frame: Audio, chance: float) -> None:
         self._t = t
         self._listener.push(frame)
-        if self._record:
-            self._record(t - FRAME / RATE, frame)
+        if self._recorder:
+            self._recorder.caller(t - FRAME / RATE, frame)
         self._recent.append(frame)
         self._speaking = chance >= (OFFSET if self._speaking else ONSET)
         in_turn = self.policy.holding
@@ -129,6 +129,8 @@ class Ears:
                     self._turn = list(self._recent)
                 case Yield():
                     self._hearer.on_yield()
+                case Resumed() if self._recognising:
+                    self._recognising.cancel()
                 case Recognise():
                     if self._recognising:
                         self._recognising.cancel()
@@ -157,10 +159,11 @@ class Ears:
             )
         except SpeechFailed:
             self.abandon()
-            return self._hearer.on_deafness()
+            self._hearer.on_deafness()
+            return
         finally:
             scoring.cancel()
-        self.recognised_between = (began, self._hearer.now())
+        self.recognising_s = self._hearer.now() - began
         self._act(self.policy.recognised(self._time(), asked.revision, heard))
         if heard.text and self.policy.open:
             self._hearer.on_words(heard)

@@ -38,33 +38,6 @@ class Audience(Protocol):
     def on_voice_failure(self) -> None: ...
 
 
-class TextSpeaker:
-    """With no sound, a prompt counts as played at once."""
-
-    busy = sounding = False
-    line = ""
-
-    def __init__(self, audience: Audience) -> None:
-        self._audience = audience
-
-    def say(self, prompt: Prompt) -> None:
-        t = self._audience.now()
-        self._audience.on_played(Played(prompt, len(prompt.parts), prompt.text, t, t, answerable_at=t))
-
-    def talking_over(self, start: float) -> bool:
-        return False
-
-    def hold(self) -> None: ...
-
-    def release(self) -> None: ...
-
-    def stop(self) -> None: ...
-
-    def played(self, mark: str) -> None: ...
-
-    async def run(self, ahead: Iterable[str]) -> None: ...
-
-
 @dataclass
 class _Line:
     playout: Playout

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
 from typing import Any
 
 from sayback.agent import Agent
@@ -29,26 +28,21 @@ SHORT_TURN = 9
 """Words. In a longer turn, "repeat" or "hold on" is part of something else."""
 
 
-@dataclass(frozen=True)
-class Setting:
-    """What is fixed for the length of a call."""
-
-    channels: Channels = Channels()  # noqa: RUF009 (frozen)
-    region: str = "US"
-    caller_id: str | None = None
-    recorded: bool = False
-    has_mind: bool = False
-    idle_s: float = 10.0
-    max_call_s: float = 900.0
-
-
 class Conversation:
-    def __init__(self, agent: Agent, setting: Setting) -> None:
-        self._agent, self._setting = agent, setting
+    def __init__(
+        self,
+        agent: Agent,
+        channels: Channels,
+        watchdog: Watchdog,
+        *,
+        region: str = "US",
+        has_mind: bool = False,
+    ) -> None:
+        self._agent, self._channels, self._watchdog = agent, channels, watchdog
+        self._region, self._has_mind = region, has_mind
         self._goal = self._gate_for(agent.goal) if agent.goal else None
         self._side: Gate | None = None
         """The gate of a tool that the mind has asked for."""
-        self._watchdog = Watchdog(setting.idle_s, setting.max_call_s)
         self._turns: deque[Heard] = deque(maxlen=20)
         self._undo: tuple[Gate, Heard] | None = None
         self._reply: list[Prompt] = []
@@ -73,8 +67,8 @@ class Conversation:
     def acting(self) -> bool:
         return self._acting_since is not None
 
-    def open(self) -> list[Command]:
-        greeting = lines.greeting(self._agent, recorded=self._setting.recorded)
+    def open(self, *, recorded: bool = False) -> list[Command]:
+        greeting = lines.greeting(self._agent, recorded=recorded)
         return self._out([*(self._goal.open(greeting) if self._goal else []), greeting], 0.0)
 
     def progress(self, heard: Heard) -> Progress:
@@ -87,7 +81,7 @@ class Conversation:
         return progress_of(heard, self._listening_gate(heard))
 
     def is_open_turn(self, heard: Heard) -> bool:
-        return self._setting.has_mind and self._listening_gate(heard) is None
+        return self._has_mind and self._listening_gate(heard) is None
 
     def hear(self, heard: Heard) -> list[Command]:
         if not heard.text.strip():
@@ -149,7 +143,7 @@ class Conversation:
         return self.finish() if self._finished() and not self.closing else []
 
     def broken(self, t: float) -> list[Command]:
-        return self._out([HandOff("failure")], t)
+        return self._out([notice(lines.BROKEN), HandOff("failure")], t)
 
     def ended(self) -> tuple[str, list[Event]]:
         """The caller has gone: why the call ended, and what is left for a person."""
@@ -244,7 +238,7 @@ class Conversation:
         if (requested := self._requested(heard, gate)) is not None:
             return requested
         if gate is None:
-            return [Consult(heard)] if self._setting.has_mind else [notice(lines.DONT_KNOW)]
+            return [Consult(heard)] if self._has_mind else [notice(lines.DONT_KNOW)]
         restored: list[Command] = []
         if undo and continues(undo[1], heard, gate):
             restored, heard = list(gate.restore(undo[0])), joined(undo[1], heard)
@@ -261,7 +255,7 @@ class Conversation:
         opening = gate.question is not None and gate.question.step is Step.OPENING
         off_script = intents.is_question(heard.text) or not (opening or intents.says_nothing(heard.text))
         if (
-            self._setting.has_mind
+            self._has_mind
             and off_script
             and not read_answer(heard).verdict
             and heard.source is not Source.KEYPAD
@@ -283,7 +277,7 @@ class Conversation:
         if (
             intent is None
             or not short
-            or (gate and (gate.take(heard).changed or gate.takes_as_answer(heard)))
+            or (gate and (gate.take(heard).touched or gate.takes_as_answer(heard)))
         ):
             return None
         if intent is Intent.REPEAT:
@@ -366,7 +360,7 @@ class Conversation:
             elif isinstance(command, HangUp):
                 self.closing = command.reason
                 if command.reason in ("handoff", "too_long"):
-                    reachable = self._setting.caller_id or (gate and gate.reachable)
+                    reachable = self._channels.caller_id or (gate and gate.reachable)
                     out.append(lines.goodbye(self._agent, *([] if reachable else [lines.NO_NUMBER])))
             out.append(command)
         prompts = [command for command in out if isinstance(command, Prompt)]
@@ -384,7 +378,7 @@ class Conversation:
         if gate is None or gate is self._goal or not gate.done:
             return gate
         cancels = intents.intent_of(heard.text) is Intent.CANCEL and len(heard.text.split()) <= SHORT_TURN
-        return gate if cancels or (intents.corrects(heard.text) and gate.take(heard).changed) else None
+        return gate if cancels or (intents.corrects(heard.text) and gate.take(heard).touched) else None
 
     def _reopens(self, heard: Heard) -> bool:
         """Whether a turn over the goodbye is more than a goodbye."""
@@ -399,7 +393,7 @@ class Conversation:
         return bool(
             intent
             or (second_thoughts and "thank" not in heard.text.lower())
-            or (gate and gate.take(heard).changed)
+            or (gate and gate.take(heard).touched)
         )
 
     def _finished(self) -> bool:
@@ -414,9 +408,8 @@ class Conversation:
         return (
             goal is not None
             and goal.acted is None
-            and not any("reference" in slot.label for slot in goal.slots.values())
+            and not any("reference" in slot.label for slot in goal.form)
         )
 
     def _gate_for(self, tool: Tool) -> Gate:
-        setting = self._setting
-        return Gate(tool, region=setting.region, channels=setting.channels, caller_id=setting.caller_id)
+        return Gate(tool, region=self._region, channels=self._channels)

@@ -27,8 +27,8 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
     take = gate.take(heard)
     if not take.complete or hesitates(heard.text):
         return Progress.UNFINISHED
-    if take.changed:
-        spelled = gate.slots[take.changed[-1]].kind.alphabet
+    if take.touched:
+        spelled = gate.form[take.touched[-1]].kind.alphabet
         return Progress.COMPLETE if spelled or unsure is Progress.OPEN else unsure
     if verdict and question.step in (Step.OPENING, Step.READ_BACK, Step.SUMMARY, Step.ANYTHING_ELSE):
         return unsure if unsure is Progress.UNFINISHED else Progress.WEIGHTY
@@ -41,4 +41,4 @@ def continues(first: Heard, second: Heard, gate: Gate) -> bool:
     if second.source is not Source.SPEECH or second.start - first.end > CONTINUES_S or gate.asked:
         return False
     take = gate.take(second)
-    return not (take.changed and take.complete)
+    return not (take.touched and take.complete)

@@ -50,6 +50,11 @@ class Recognise:
 
 
 @dataclass(frozen=True)
+class Resumed:
+    """The caller has gone on, so the words that are being recognised are no longer wanted."""
+
+
+@dataclass(frozen=True)
 class Taken:
     heard: Heard
 
@@ -60,10 +65,10 @@ class Dropped:
     heard: Heard
 
 
-Decision = Began | Yield | Recognise | Taken | Dropped
+Decision = Began | Yield | Recognise | Resumed | Taken | Dropped
 
 
-class Floor(Protocol):
+class Room(Protocol):
     """What the policy knows of the rest of the call."""
 
     @property
@@ -97,8 +102,8 @@ class _Turn:
 
 
 class TurnPolicy:
-    def __init__(self, floor: Floor) -> None:
-        self._floor = floor
+    def __init__(self, room: Room) -> None:
+        self._room = room
         self._turn: _Turn | None = None
         self._run = 0
         self._revision = 0
@@ -121,6 +126,11 @@ class TurnPolicy:
         if self._run >= ONSET_FRAMES:
             if self._turn is None:
                 decisions = self._begin(t - min(self._run, ONSET_FRAMES) * FRAME_S, t)
+            elif (
+                self._run == ONSET_FRAMES and self._turn.asked != self._turn.answered and not self._looking(t)
+            ):
+                self._turn.asked = self._turn.answered
+                decisions = [Resumed()]
             assert self._turn is not None
             self._turn.end = t
             self._turn.frames += 1
@@ -134,7 +144,7 @@ class TurnPolicy:
             if turn.heard is not None and turn.heard.text != heard.text:
                 self._revision += 1
             return self.tick(t)
-        if overlap.is_phantom(heard) or overlap.is_echo(heard.text, self._floor.line):
+        if overlap.is_phantom(heard) or overlap.is_echo(heard.text, self._room.line):
             return [Dropped(Verdict.NOISE, replace(heard, text=""))]
         decisions = self._begin(t - 0.6, t - PAUSE_S, frames=0)
         return decisions + self.tick(t)
@@ -145,7 +155,7 @@ class TurnPolicy:
             return []
         if not turn.frames:
             heard = replace(heard, confidence=0.0)  # Nobody was heard to speak: never a firm yes.
-        progress = self._floor.progress(heard) if heard.text else Progress.OPEN
+        progress = self._room.progress(heard) if heard.text else Progress.OPEN
         turn.settled = progress is turn.progress and progress in (Progress.COMPLETE, Progress.WEIGHTY)
         turn.heard, turn.answered, turn.progress = heard, revision, progress
         return self.tick(t)
@@ -155,7 +165,7 @@ class TurnPolicy:
         if turn is None:
             return []
         decisions: list[Decision] = []
-        needed = WARY_ONSET_FRAMES if t < self._wary_until and self._floor.talking_over(turn.start) else 0
+        needed = WARY_ONSET_FRAMES if t < self._wary_until and self._room.talking_over(turn.start) else 0
         if not turn.yielded and not turn.chatter and turn.frames >= needed:
             turn.yielded = True
             decisions.append(Yield())
@@ -166,12 +176,16 @@ class TurnPolicy:
         self._turn = None
 
     def _begin(self, start: float, end: float, frames: int = 1) -> list[Decision]:
-        chatter = self._crowded(end) and self._floor.talking_over(start)
+        chatter = self._crowded(end) and self._room.talking_over(start)
         self._turn = _Turn(start, end, frames, chatter=chatter, asked_at=start)
         return [Began(start)]
 
     def _crowded(self, t: float) -> bool:
-        return self._floor.crowded or t < self._unbroken_until
+        return self._room.crowded or t < self._unbroken_until
+
+    def _looking(self, t: float) -> bool:
+        """Whether words are wanted even though the sound goes on."""
+        return self._crowded(t) or (self._turn is not None and t - self._turn.start >= LONGEST_TURN_S)
 
     def _look(self, t: float, turn: _Turn) -> list[Decision]:
         paused = t - turn.end >= PAUSE_S and not self._run
@@ -184,7 +198,7 @@ class TurnPolicy:
         return [Recognise(turn.start, turn.end, self._revision)]
 
     def _decide(self, t: float, turn: _Turn) -> list[Decision]:
-        over = self._floor.talking_over(turn.start)
+        over = self._room.talking_over(turn.start)
         if turn.chatter and not over:  # The agent has finished: listen afresh for the caller's answer.
             turn.chatter = False
             if t - turn.start > 0.6:
@@ -209,7 +223,7 @@ class TurnPolicy:
         if turn.answered != self._revision or self._run:
             return []
         silence = t - turn.end
-        if not heard.text or (over and overlap.is_echo(heard.text, self._floor.line)):
+        if not heard.text or (over and overlap.is_echo(heard.text, self._room.line)):
             mumbled = not over and turn.frames * FRAME_S >= MUMBLE_S
             if silence < (Progress.OPEN.value if mumbled else NOISE_S):
                 return []

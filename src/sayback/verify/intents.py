@@ -52,7 +52,7 @@ _NOT_MEANT = phrases(
     r"(?:if|how (?:do|can|would)) i (?:(?:need|want|have) to )?cancel|cancel (?:it )?later",
 )
 _CANNOT_GIVE = phrases(
-    r"(?:dont|do not|cant|cannot|can not|couldnt) (?:really |quite )?(?:know|remember|recall|see|read|find|get to|tell)",
+    r"(?:dont|do not|cant|cannot|can not|couldnt) (?:really |quite )?(?:know|remember|recall|see|read|find|get to)",
     r"(?:dont|do not|doesnt|does not) have|havent got|no (?:idea|clue|plates?|tags?)|not sure|dunno|unknown",
     r"(?:there is|theres|it has) no(?:ne)?|there isnt one|(?:i )?forg[eo]t|skip|unavailable|rather not|^none$",
 )
@@ -62,6 +62,9 @@ _NO_KEYPAD = phrases(
 _CORRECTS = phrases(
     r"no|nope|not|actually|sorry|wait|wrong|correction|correct (?:the|my|that)|change|update|meant?|instead",
     r"mistake|should (?:be|have)|make (?:that|it)|but|oops|moved",
+)
+_FAULT = phrases(
+    r"wrong|incorrect|(?:not|isnt) (?:right|correct)|mistake|change|update|fix|correct (?:the|my)"
 )
 _ASKS = re.compile(
     r"^(?:(?:and|so|but|ok|okay|well|yes|yeah|um|uh|sorry|hey) )*(?:how|what|whats|when|where|why|who|"
@@ -92,6 +95,10 @@ def has_no_keypad(text: str) -> bool:
 
 def corrects(text: str) -> bool:
     return bool(_CORRECTS.search(plain(text)))
+
+
+def finds_fault(text: str) -> bool:
+    return bool(_FAULT.search(plain(text)))
 
 
 def is_question(text: str) -> bool:

@@ -18,6 +18,10 @@ class Channels:
 
     keypad: bool = False
     typing: bool = False
+    caller_id: str | None = None
+
+    def voice_only(self) -> "Channels":
+        return Channels(caller_id=self.caller_id)
 
     def can_key(self, slot: Slot) -> bool:
         return self.keypad and slot.kind.alphabet.lstrip("+").isdigit()

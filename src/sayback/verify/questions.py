@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sayback.fields import Field
+from sayback.fields import Field, Location, Vehicle
 from sayback.heard import Source
 from sayback.verify.doubt import Doubt
 from sayback.verify.ladder import Channels
@@ -11,7 +11,7 @@ from sayback.verify.prompts import Once, Prompt, Purpose
 from sayback.verify.slot import Slot, State, Step
 
 IS_THAT_RIGHT = "Is that right?"
-SUMMARY = "Here's what I have."
+SUMMARY = "To confirm:"
 ACKNOWLEDGEMENTS = ("Got it.", "Thanks.")
 AGAIN = ("Once more.", "Let's try that again.", "Back to my question.", "One more time.")
 
@@ -25,11 +25,27 @@ class Question:
     values: Mapping[str, Field] = field(default_factory=dict)
     """The versions of the values that it reads back, and that a yes binds to."""
     doubt: Doubt | None = None
+    blocks: bool = True
+    """False for one that the caller may ignore."""
+    leads: int = 0
+    """How many of its parts only lead up to it."""
+
+    @property
+    def wants_a_yes(self) -> bool:
+        return self.step in (Step.READ_BACK, Step.SUMMARY, Step.CANCEL)
+
+    @property
+    def plain(self) -> "Question":
+        return self._led_by(())
 
     def after(self, *lead: str) -> "Question":
+        return self._led_by((*self.prompt.parts[: self.leads], *lead))
+
+    def _led_by(self, lead: tuple[str, ...]) -> "Question":
         prompt = self.prompt
-        answerable = None if prompt.answerable is None else prompt.answerable + len(lead)
-        return replace(self, prompt=replace(prompt, parts=(*lead, *prompt.parts), answerable=answerable))
+        answerable = None if prompt.answerable is None else prompt.answerable - self.leads + len(lead)
+        prompt = replace(prompt, parts=(*lead, *prompt.parts[self.leads :]), answerable=answerable)
+        return replace(self, prompt=prompt, leads=len(lead))
 
 
 def _yes_or_no(purpose: Purpose, *parts: str, answerable: int | None = None) -> Prompt:
@@ -38,9 +54,8 @@ def _yes_or_no(purpose: Purpose, *parts: str, answerable: int | None = None) -> 
 
 def _for_value(step: Step, slot: Slot, *parts: str) -> Question:
     purpose = Purpose.QUESTION if step in (Step.ASK, Step.FOLLOW_UP, Step.REST) else Purpose.REPAIR
-    return Question(
-        step, Prompt(parts, purpose, len(parts), kind=slot.kind.kind(), terms=slot.kind.terms), slot.name
-    )
+    prompt = Prompt(parts, purpose, len(parts), kind=slot.kind.kind(), terms=slot.kind.terms)
+    return Question(step, prompt, slot.name, blocks=slot.parameter.required and step is not Step.FOLLOW_UP)
 
 
 def about(slot: Slot, step: Step, channels: Channels) -> Question:
@@ -85,7 +100,9 @@ def read_back(slot: Slot) -> Question:
         lead = "We can reach you on the number you're calling from,"
     value = Once(f"{slot.value.say(careful=times > 0)}.")
     prompt = _yes_or_no(Purpose.READ_BACK, lead, value, IS_THAT_RIGHT, answerable=2)
-    return Question(Step.READ_BACK, prompt, slot.name, {slot.name: slot.value})
+    return Question(
+        Step.READ_BACK, prompt, slot.name, {slot.name: slot.value}, blocks=slot.parameter.required
+    )
 
 
 def summary(slots: Sequence[Slot], *, amending: bool) -> Question:
@@ -95,11 +112,7 @@ def summary(slots: Sequence[Slot], *, amending: bool) -> Question:
         closing = "Shall I make that change?" if amending else "That's everything. Shall I go ahead?"
         return Question(Step.SUMMARY, _yes_or_no(Purpose.SUMMARY, closing))
     said = [
-        Once(
-            f"{slot.label.capitalize()}: {values[slot.name].say()}."
-            if slot.name in values
-            else f"No {slot.label}."
-        )
+        _item(slot)
         for slot in slots
         if slot.name in values or (slot.given_up and slot.parameter.required and not amending)
     ]
@@ -136,6 +149,18 @@ def anything_else(words: str = "Is there anything else?") -> Question:
     return Question(Step.ANYTHING_ELSE, Prompt((words,), Purpose.QUESTION, 1))
 
 
+def _item(slot: Slot) -> str:
+    if slot.value is None:
+        return f"No {slot.label}."
+    speaks_for_itself = issubclass(slot.kind, Location | Vehicle) and slot.parameter.required
+    said = (
+        slot.value.say()
+        if speaks_for_itself and slot.label == slot.kind.label
+        else f"{slot.label} {slot.value.say()}"
+    )
+    return Once(f"{said[:1].upper()}{said[1:]}.")
+
+
 def _either_or(slot: Slot, channels: Channels) -> Question:
     doubt = slot.belief.doubt()
     assert doubt is not None
@@ -153,6 +178,8 @@ def _rest(slot: Slot) -> str:
 
 def _retell(slot: Slot) -> str:
     again = Step.RETELL in slot.steps
+    if issubclass(slot.kind, Location) and slot.evidence is None and not again:
+        return "What can you see nearby? A road sign, an exit number or a business would help."
     if not slot.kind.alphabet:
         if again:
             return f"Please tell me just the {slot.label}, slowly, in a few words."

@@ -6,7 +6,7 @@ from typing import Any
 
 from sayback.events import FieldChanged
 from sayback.fields import Field, Reading, kind_for
-from sayback.heard import Heard
+from sayback.heard import Heard, Source
 from sayback.tools import Parameter, Tool
 from sayback.verify.belief import Belief
 
@@ -64,6 +64,8 @@ class Slot:
     """The start of a value whose rest is still to come."""
     steps: tuple[Step, ...] = ()
     """What has been tried since the value was last confirmed."""
+    followed_up: bool = False
+    """Whether its one side question has been asked."""
     news: tuple[FieldChanged, ...] = ()
     """Changes that have not been reported yet."""
 
@@ -110,7 +112,16 @@ class Slot:
         return replace(slot, steps=() if slot.state is State.CONFIRMED else slot.steps).noted("agreed", heard)
 
     def reject(self, heard: Heard) -> "Slot":
+        if self.evidence and self.evidence.source is Source.CALLER_ID:  # Not misheard: start afresh.
+            return replace(self.emptied(), steps=(), evidence=heard).noted("rejected", heard)
         return replace(self, belief=self.belief.reject(), agreed=None, trusted=False).noted("rejected", heard)
+
+    def restored(self, stored: object) -> "Slot":
+        """With the value that was agreed to on an earlier call."""
+        if stored is None:
+            return self.give_up()
+        earlier = Heard(str(stored), source=Source.TYPED, risk=0.0)
+        return self.emptied().hear(earlier, Reading(self.kind(earlier.text))).agree(1.0, earlier)
 
     def distrust(self) -> "Slot":
         return replace(self, trusted=False).noted("heard", self.evidence) if self.trusted else self
@@ -123,6 +134,10 @@ class Slot:
 
     def tried(self, step: Step) -> "Slot":
         return replace(self, steps=(*self.steps, step))
+
+    def passed_over(self) -> "Slot":
+        """The caller gave another detail instead, so the last step has not failed."""
+        return replace(self, steps=self.steps[:-1])
 
     def noted(self, step: str, heard: Heard | None = None) -> "Slot":
         known = self.value is not None

@@ -2,7 +2,10 @@
 
 import re
 
-_DEPENDANT = r"(?:child|children|kids?|bab(?:y|ies)|toddler|infant|newborn|son|daughter|year old|dogs?|pupp(?:y|ies)|cats?|pets?)"
+_DEPENDANT = (
+    r"(?:child|children|kids?|bab(?:y|ies)|toddler|infant|newborn|son|daughter|year old|"
+    r"dogs?|pupp(?:y|ies)|cats?|pets?)"
+)
 _DANGER = re.compile(
     r"\b(?:"
     + "|".join(

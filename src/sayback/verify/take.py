@@ -1,0 +1,174 @@
+"""Sharing out one turn's words among the fields. Details come in any order, and several in a breath."""
+
+import re
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from sayback.fields import Field, Location, Reading
+from sayback.heard import Heard, Source, joined
+from sayback.verify.form import Form
+from sayback.verify.intents import after_denial, cannot_give, corrects
+from sayback.verify.questions import Question
+from sayback.verify.slot import Slot, State, Step
+from sayback.words import phrases
+
+ALIKE = 50
+"""How like the old value, out of 100, a bare new one must be to count as its correction."""
+_CHECKS = (Step.READ_BACK, Step.DOUBT, Step.FOLLOW_UP)
+
+
+class Take:
+    """The form after one turn that answers `question`."""
+
+    def __init__(self, form: Form, heard: Heard, question: Question | None = None) -> None:
+        self.form = form
+        self.rest = heard.text
+        """The words that no field took."""
+        self.touched: list[str] = []
+        self.complete = True
+        self.ambiguous: tuple[str, ...] = ()
+        """The fields that an edit could equally be meant for."""
+        self._before, self._heard = form, heard
+        self._focus = question.name if question else None
+        self._checking = question is not None and question.step in _CHECKS
+        self._corrected = False
+        self.mentioned = form.named(heard.text, focus=self._focus)
+        if heard.source is not Source.POSITION:
+            self._share_out(question)
+        elif place := form.first(Location):
+            self._take_answer(place.name, whole=False)
+
+    @property
+    def altered(self) -> list[str]:
+        """The fields whose value is now another."""
+        return [name for name in self.touched if self.form[name].value != self._before[name].value]
+
+    def _share_out(self, question: Question | None) -> None:
+        """The likelier a field is to be meant, the sooner it looks at the words."""
+        focus, correcting = self._focus, corrects(self._heard.text)
+        self._take_cued()
+        if self.mentioned and self.mentioned.name != focus and self.mentioned.value is not None:
+            self._take_correction(self.mentioned)
+        if focus:
+            self._take_answer(focus, whole=True)
+        self._take_mentions()
+        if correcting and focus not in self.touched and not self._checking:
+            self._take_correction()
+        if focus and not self._corrected:
+            self._take_answer(focus, whole=False)
+        if question and not question.blocks and not self.touched and self.form.missing:
+            self._take_answer(self.form.missing[0].name, whole=True)  # The caller has moved on.
+        if not self.touched:
+            self._take_correction()
+        if cannot_give(self._heard.text):
+            self._take_refusal()
+        elif focus and not (self._checking or self.touched or self.ambiguous):
+            self._put(self.form[focus].hear(self._heard, None))  # The speller may have what the text has not.
+
+    def _put(self, slot: Slot, reading: Reading | None = None) -> None:
+        if reading is not None:
+            self.rest = reading.rest
+            self.complete &= reading.complete
+        if slot is not self.form[slot.name]:
+            self.form = self.form.put(slot)
+            self.touched.append(slot.name)
+
+    def _untouched(self) -> list[Slot]:
+        return [slot for slot in self.form if slot.name not in self.touched]
+
+    def _take_cued(self) -> None:
+        for slot in self._untouched():
+            cues = slot.parameter.ask.cues
+            if cues and (cue := re.search(phrases(*map(re.escape, cues)).pattern, self.rest, re.IGNORECASE)):
+                reading = slot.kind.parse(self.rest[cue.end() :], asked=True)
+                if reading and reading.value.enough:
+                    rest = f"{self.rest[: cue.end()]}. {reading.rest}"
+                    self._put(slot.hear(self._heard, reading), replace(reading, rest=rest))
+
+    def _take_answer(self, name: str, *, whole: bool) -> None:
+        """With `whole`, only a finished value is taken, so that other fields get first look at anything less."""
+        slot, heard, checking = self.form[name], self._heard, self._checking and name == self._focus
+        if name in self.touched or (whole and slot.kind.free):
+            return
+        if slot.value is not None and (edited := slot.value.edit(self.rest)) and edited != slot.value:
+            self._put(slot.revise(edited, heard))
+            return
+        text = after_denial(self.rest) if checking else self.rest
+        if checking and slot.kind.free and text == self.rest:
+            return
+        reading = slot.kind.parse(text, asked=True)
+        if slot.piece and not (reading and reading.complete and slot.kind.alphabet):
+            heard, reading = _continued(slot, slot.piece, replace(heard, text=text))
+        if reading is None or (whole and not (reading.complete and reading.value.enough)):
+            return
+        if reading.value.enough:
+            self._put(slot.hear(heard, reading), reading)
+        elif not checking:
+            self._put(replace(slot, piece=heard), replace(reading, complete=False))
+        else:
+            self.complete &= reading.complete
+
+    def _take_mentions(self) -> None:
+        """Where two fields are of one kind, a mention goes to the one asked for, named, or else the first."""
+        preferred = [self.form[self._focus] if self._focus else None, self.mentioned, *self.form]
+        owners = {slot.parameter.type: slot.name for slot in reversed(preferred) if slot}
+        for slot in self._untouched():
+            if slot.value is None and slot.name != self._focus and owners[slot.parameter.type] == slot.name:
+                reading = slot.kind.parse(self.rest, asked=False)
+                if reading and reading.value.enough:
+                    self._put(slot.hear(self._heard, reading), reading)
+                elif reading:
+                    self.complete &= reading.complete
+
+    def _take_correction(self, only: Slot | None = None) -> None:
+        """One change to a value that was given earlier."""
+        filled = [slot for slot in ([only] if only else self._untouched()) if slot.name != self._focus]
+        edits = {slot.name: value for slot in filled if slot.value and (value := slot.value.edit(self.rest))}
+        fresh = {slot.name: found for slot in filled if slot.value and (found := self._restated(slot))}
+        offers = {**{name: found.value for name, found in fresh.items()}, **edits}
+        if self._corrected or not offers:
+            return
+        if len(edits) > 1 and not fresh:
+            self.ambiguous = tuple(edits)
+            return
+        self._corrected = True
+        slot = self.form[max(offers, key=lambda name: _likeness(offers[name], self.form[name].value))]
+        if edits.get(slot.name, slot.value) != slot.value:
+            self._put(slot.revise(edits[slot.name], self._heard))
+        elif slot.name in fresh:
+            self._put(slot.hear(self._heard, fresh[slot.name]), fresh[slot.name])
+
+    def _restated(self, slot: Slot) -> Reading | None:
+        named = self.mentioned is not None and self.mentioned.name == slot.name
+        reading = slot.kind.parse(self.rest, asked=False) if named or not slot.parameter.ask.cues else None
+        if reading is None and corrects(self._heard.text) and not slot.kind.free:
+            reading = slot.kind.parse(after_denial(self.rest), asked=True)
+            if reading and not (named or _likeness(reading.value, slot.value) >= ALIKE):
+                return None
+        if reading and named:
+            self.complete &= reading.complete
+        return reading if reading and reading.value.enough and (reading.complete or named) else None
+
+    def _take_refusal(self) -> None:
+        asked = None if self._checking else self._focus
+        name = self.mentioned.name if self.mentioned and not self.mentioned.value else asked
+        if name is None or name in self.touched:
+            return
+        slot = self.form[name]
+        if (slot.parameter.nullable or not slot.parameter.required) and slot.state is not State.UNAVAILABLE:
+            self._put(slot.give_up(self._heard))
+
+
+def _continued(slot: Slot, piece: Heard, more: Heard) -> tuple[Heard, Reading | None]:
+    """A value given over two turns. The later part may belong at the front, as an area code does."""
+    whole = joined(piece, more)
+    before, reading = slot.kind.parse(piece.text, asked=True), slot.kind.parse(whole.text, asked=True)
+    edited = before.value.edit(more.text) if before else None
+    if edited and edited.enough and not (reading and reading.value == edited):
+        reading = Reading(edited)
+    return whole, None if reading and before and reading.value == before.value else reading
+
+
+def _likeness(value: Field, other: Field | None) -> float:
+    return fuzz.ratio(value.lower(), (other or "").lower())
