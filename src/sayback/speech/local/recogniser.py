@@ -2,32 +2,87 @@
 
 import asyncio
 import math
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import reduce
+from threading import Event
 
-from sayback.audio import Audio
-from sayback.heard import Expectation, Heard
+import numpy as np
+
+from sayback.audio import FRAME, RATE, Audio
+from sayback.heard import Expectation, Heard, joined
+from sayback.speech.local.context import context
+from sayback.speech.local.speller import Speller
+from sayback.speech.local.spelling import answers, chance_of, spellings
 from sayback.speech.local.vad import Vad
-from sayback.speech.local.whisper import Whisper
+from sayback.speech.local.vocabulary import NATO, WORDS
+from sayback.speech.local.whisper import LONGEST_S, Transcript, Whisper
 from sayback.speech.local.workers import LIVE
 
 ANYTHING = Expectation()
+NOTHING = Heard("")
+MAYBE_SPEECH = 0.2
+SURELY_SPEECH = 0.6
+MARGIN = RATE // FRAME
+"""Frames kept on each side of the speech, since the detector misses soft sounds in noise."""
+LONGEST = (LONGEST_S - 1) * RATE // FRAME
 
 
 class Recogniser:
     def __init__(self) -> None:
         self.whisper = Whisper()
+        self._speller = Speller()
         self._vad = Vad()
+        self._speller.chances(self.whisper.encode(np.zeros(RATE, np.float32)))  # the first run is slow
 
-    def hear(self, turn: Audio, expectation: Expectation = ANYTHING, *, speller: bool = True) -> Heard:
-        """The words in `turn`; none for silence or noise. It blocks."""
-        if (self._vad.chances(turn) > 0.5).sum() < 2:
-            return Heard("")
-        said = self.whisper.decode(self.whisper.encode(turn), _context(expectation))
-        return Heard(said.text, confidence=math.exp(said.log_probability / 3))
+    def hear(
+        self,
+        turn: Audio,
+        expectation: Expectation = ANYTHING,
+        *,
+        speller: bool = True,
+        abandoned: Callable[[], bool] = lambda: False,
+    ) -> Heard:
+        """The words in `turn`; none for silence or noise. It blocks, but stops early once `abandoned`."""
+        speech = self._vad.chances(turn)
+        parts = []
+        for start, end in _stretches(speech):
+            audio = turn[start * FRAME : end * FRAME if end < len(speech) else None]
+            is_clear = bool((speech[start:end] > SURELY_SPEECH).sum() > 2)
+            if speller:
+                parts.append(self._spelled(audio, expectation, is_clear, abandoned))
+            elif is_clear:
+                said = self.whisper.decode(
+                    self.whisper.encode(audio), context(expectation, spelling_words=False)
+                )
+                parts.append(Heard(said.text, confidence=_confidence(said)))
+        return reduce(joined, [part for part in parts if part.text] or [NOTHING])
+
+    async def hear_soon(self, turn: Audio, expectation: Expectation) -> Heard:
+        """`hear`, off the event loop. Cancelling it frees the thread as soon as can be."""
+        over = Event()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                LIVE, lambda: self.hear(turn, expectation, abandoned=over.is_set)
+            )
+        finally:
+            over.set()
 
     def listener(self, on_words: Callable[[Heard], None]) -> "LocalListener":
         return LocalListener(self)
+
+    def _spelled(
+        self, audio: Audio, expectation: Expectation, is_clear: bool, abandoned: Callable[[], bool]
+    ) -> Heard:
+        encoded = self.whisper.encode(audio)
+        chances = self._speller.chances(encoded)
+        if abandoned() or chance_of(WORDS[1:], chances) < (0.3 if is_clear else 0.99):
+            return NOTHING
+        said = self.whisper.decode(
+            encoded, context(expectation, spelling_words=chance_of(NATO, chances) > 0.3)
+        )
+        return Heard(
+            said.text, confidence=_confidence(said), spelled=spellings(chances), answers=answers(chances)
+        )
 
 
 class LocalListener:
@@ -44,8 +99,7 @@ class LocalListener:
         self._expectation = expectation
 
     async def hear(self, turn: Audio) -> Heard:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(LIVE, self._recogniser.hear, turn, self._expectation)
+        return await self._recogniser.hear_soon(turn, self._expectation)
 
     def end_turn(self) -> None:
         pass
@@ -54,8 +108,18 @@ class LocalListener:
         pass
 
 
-def _context(expectation: Expectation) -> str:
-    question = re.split(r"(?<=[.?!])\s+", expectation.prompt.strip())[-1]
-    if re.search(r"\d|\b[B-HJ-Z]\b|\b(zero|one|two|three|four|five|six|seven|eight|nine)\b", question):
-        question = ""
-    return f"{', '.join(expectation.terms)}. {question}".strip(". ")
+def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
+    """The frames that may hold speech, in pieces that fit Whisper's window, cut in pauses."""
+    spoken, start = np.flatnonzero(speech > MAYBE_SPEECH), 0
+    while len(spoken):
+        start, end = max(start, spoken[0] - MARGIN), min(len(speech), spoken[-1] + 1 + MARGIN)
+        if end - start > LONGEST:
+            half = start + LONGEST // 2
+            end = half + int(np.convolve(speech[half : start + LONGEST], np.ones(9), "valid").argmin()) + 4
+        inside = int(np.searchsorted(spoken, end))
+        yield start, min(end, spoken[inside - 1] + 1 + MARGIN)
+        spoken, start = spoken[inside:], end
+
+
+def _confidence(said: Transcript) -> float:
+    return math.exp(said.log_probability / 3)

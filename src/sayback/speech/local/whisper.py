@@ -8,6 +8,7 @@ import numpy as np
 from sayback.audio import RATE, Audio
 from sayback.speech.local.mel import HOP, log_mel
 from sayback.speech.local.models import whisper_folder
+from sayback.speech.local.vocabulary import NUMBERS
 from sayback.speech.local.workers import THREADS
 
 LONGEST_S = 30
@@ -15,6 +16,9 @@ SHORTEST_WINDOW_S = 4
 PADDING_S = 1
 PROMPT_TOKENS = 64
 START = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
+
+_LOOP = re.compile(r"(.{8,}?)\1{2,}")
+_NUMBER = re.compile(rf"(?i)\d|\b(?:{'|'.join(NUMBERS)}|oh)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,4 +82,8 @@ class Whisper:
 
 
 def unloop(text: str) -> str:
-    return re.sub(r"(.{8,}?)\1{2,}.*", r"\1", text).strip()
+    """Cuts the text where a phrase begins to repeat without end. Repeated numbers may be meant."""
+    for loop in _LOOP.finditer(text):
+        if not _NUMBER.search(loop[1]):
+            return text[: loop.end(1)].strip()
+    return text

@@ -1,0 +1,106 @@
+"""First-try exact match of spoken codes, with the speller and with Whisper alone.
+
+python -m benchmarks.hearing --data FOLDER
+"""
+
+import argparse
+import json
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from benchmarks import hearing_sets
+from benchmarks.hearing_sets import Spoken
+from sayback.corpus import Split
+from sayback.heard import Heard
+from sayback.hearing import Question
+from sayback.line.simulator import LINES, Sounds, degrade
+from sayback.speech.local import local_recogniser
+from sayback.speech.local.workers import LIVE
+
+NOISY = ("clean", "highway", "storm")
+ALL = ("wideband", *NOISY, "gale", "passenger", "dropouts")
+
+
+@dataclass(frozen=True, slots=True)
+class Try:
+    right: bool
+    listed: bool
+    whisper_right: bool
+    confidence: float
+
+
+def sets(data: Path, split: Split, count: int) -> dict[str, Callable[[], Iterable[Spoken]]]:
+    return {
+        "an4": lambda: hearing_sets.recorded(data, split),
+        "fsdd": lambda: hearing_sets.joined(data, "fsdd", ("digit",), count),
+        "asterisk": lambda: hearing_sets.joined(data, "asterisk", ("letter", "digit"), count),
+        "nato": lambda: hearing_sets.joined(data, "asterisk", ("nato", "digit"), count),
+        "piper": lambda: hearing_sets.synthetic(split, count),
+    }
+
+
+def judge(spoken: Spoken, heard: Heard) -> Try:
+    """Whisper alone is the same transcript, parser and formats, without the speller's readings."""
+    question = Question(spoken.kind)
+    guesses, alone = question.values(heard), question.values(replace(heard, spelled=()))
+    values = [guess.value for guess in guesses]
+    return Try(
+        right=values[:1] == [spoken.value],
+        listed=spoken.value in values,
+        whisper_right=bool(alone) and alone[0].value == spoken.value,
+        confidence=guesses[0].probability if guesses else 0.0,
+    )
+
+
+def hear_all(codes: list[Spoken], line: str, sounds: Sounds) -> list[Heard]:
+    def hear(seed: int, spoken: Spoken) -> Heard:
+        return Question(spoken.kind).listen(degrade(spoken.audio, LINES[line], sounds, seed))
+
+    return list(LIVE.map(hear, range(len(codes)), codes))
+
+
+def summary(tries: list[Try]) -> dict[str, float | None]:
+    right, confidence = np.array([(each.right, each.confidence) for each in tries]).T
+    figures = {
+        "codes": len(tries),
+        "exact": right.mean(),
+        "among_five": np.mean([each.listed for each in tries]),
+        "whisper_alone": np.mean([each.whisper_right for each in tries]),
+        "mean_confidence": confidence.mean(),
+        "auroc": roc_auc_score(right, confidence) if 0 < right.mean() < 1 else None,
+    }
+    return {name: figure and round(figure, 3) for name, figure in figures.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--sets", nargs="+", default=["an4", "fsdd", "asterisk", "nato", "piper"])
+    parser.add_argument("--count", type=int, default=60, help="codes in each set that is made up")
+    parser.add_argument("--mixes", type=int, default=2, help="noise mixes of each AN4 code at 10 and 5 dB")
+    args = parser.parse_args()
+    sounds, everything = Sounds.load(args.data, args.split), []
+    local_recogniser()
+    for name in args.sets:
+        codes, pooled = list(sets(args.data, args.split, args.count)[name]()), []
+        for line in ALL if name == "an4" else NOISY:
+            mixes = codes * (args.mixes if name == "an4" and line in NOISY[1:] else 1)
+            began = time.process_time()
+            heard = hear_all(mixes, line, sounds)
+            cpu_ms = round(1000 * (time.process_time() - began) / len(mixes))
+            tries = list(map(judge, mixes, heard))
+            pooled += tries
+            print(json.dumps({"set": name, "line": line, **summary(tries), "cpu_ms": cpu_ms}), flush=True)
+        print(json.dumps({"set": name, "line": "all", **summary(pooled)}), flush=True)
+        everything += pooled
+    print(json.dumps({"set": "all", "line": "all", **summary(everything)}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+
+from sayback.speech.local import local_voice
+
+
+async def test_a_long_sentence_comes_a_clause_at_a_time_and_can_be_understood(recogniser):
+    text = "Please stay in the car, and keep your doors locked."
+    clauses = [audio async for audio in local_voice().speak(text, 16_000)]
+    assert len(clauses) == 2
+    words = recogniser.hear(np.concatenate(clauses)).text.lower()
+    assert "stay in the car" in words
+    assert "door" in words
+
+
+@pytest.mark.parametrize("rate", [8000, 48_000])
+async def test_speech_starts_at_once_at_the_rate_asked_for(rate):
+    (audio,) = [audio async for audio in local_voice().speak("Help is on the way.", rate)]
+    assert 0.7 < len(audio) / rate < 2.5
+    assert np.abs(audio[: rate // 20]).max() > 0.005
+    assert audio.dtype == np.float32
+    assert np.abs(audio).max() < 1
+
+
+@pytest.mark.parametrize("text", ["", " ", "...", "[[", "\0", "\N{TAXI}"])
+def test_odd_text_does_not_break_the_voice(text):
+    assert np.isfinite(local_voice().say(text)).all()

@@ -1,0 +1,1 @@
+"""Trains the speller. docs/hearing.md gives the commands, in order."""
