@@ -40,8 +40,8 @@ class Postcode(Code):
     @classmethod
     def prior(cls, value: str) -> float:
         if not (match := FORMAT.fullmatch(value)):
-            return 0.003
-        return (1.0 if match[1] in cls.areas else 0.1) * (1.0 if ISSUED.fullmatch(value) else 0.1)
+            return 0.0003
+        return (1.0 if match[1] in cls.areas else 0.03) * (1.0 if ISSUED.fullmatch(value) else 0.03)
 
     @property
     def enough(self) -> bool:

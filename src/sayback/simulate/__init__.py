@@ -1,1 +1,1 @@
-"""Simulated callers."""
+"""Simulated callers. `sayback.simulate.scenarios` is the way in for tests."""

@@ -20,7 +20,7 @@ WRONG_YES = 0.1
 WRONG_NO = 0.02
 """How often a right read-back seems to get a no."""
 WORTH_OFFERING = 0.1
-"""The least chance at which a value that nobody said may lead."""
+"""The least chance at which a value that nobody said may lead, unless what they said is far less likely."""
 WORTH_ASKING = 0.4
 """The least confidence that a question must promise."""
 RIVAL_SHARE = 0.12
@@ -156,9 +156,10 @@ class Belief:
     def _best(self) -> Any:
         if self._attempts is None or self._leader is not None:
             return self._leader
-        allowed = (pair for pair in self._chances.items() if pair[0] not in self._barred)
-        said = self._attempts.said
-        return next((key for key, chance in allowed if chance >= WORTH_OFFERING or said(key)), None)
+        allowed = [key for key in self._chances if key not in self._barred]
+        said = next(filter(self._attempts.said, allowed), None)
+        least = min(WORTH_OFFERING, 3 * self._chances.get(said, 1.0))
+        return allowed[0] if allowed and self._chances[allowed[0]] >= least else said
 
     @cached_property
     def _replies(self) -> dict[Any, float]:

@@ -10,11 +10,11 @@ from rapidfuzz.distance import Levenshtein
 
 from sayback.verify.fusion.confusions import Alphabet, Table
 
-SWAPPED, DROPPED, ADDED = 0.55, 0.3, 0.15
-"""Shares of all faults."""
+SWAPPED, DROPPED, ADDED = 0.7, 0.3, 0.25
+"""How often each kind of fault occurs, against the fault rate."""
 STUTTER = 5.0
 """How much likelier an added character is when it repeats the one before."""
-ECHO = 0.45
+ECHO = 0.5
 """How much it counts to hear a character again, since the same voice is misheard in the same way."""
 
 

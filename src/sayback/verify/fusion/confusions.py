@@ -14,8 +14,8 @@ ALIKE = {
     2.0: "BCDEGPTVZ3 AHJK8 FSX LMN 5I 9I 1Y 4O 4R 9N 19 14 45 23 38 67 68 02 04 06 07",
 }
 """How much likelier than any other a swap is within each group of characters that sound alike."""
-UNLIKE = 0.25
-WRITTEN_AS = {"5V": 60.0, "FS": 60.0, "0O": 50.0, "LO": 30.0, "EA": 25.0, "Q2": 25.0, "RO": 15.0}
+UNLIKE = 0.12
+WRITTEN_AS = {"5V": 90.0, "FS": 40.0, "0O": 50.0, "LO": 30.0, "EA": 35.0, "Q2": 25.0, "RO": 15.0}
 """Swaps that mostly go one way, from the first to the second. Some recognisers write Roman numerals."""
 FAINT = "NSRZMLHF"
 """Letters whose names pass for small words, and so get lost."""

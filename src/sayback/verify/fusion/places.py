@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from sayback.verify.fusion.sounds import ANCHORED
 from sayback.verify.fusion.trust import trust
 from sayback.words import plain
 
-_NTH = {number - 1: word for word, number in ORDINALS.items() if number < 20} | {
+NTH = {number - 1: word for word, number in ORDINALS.items() if number < 20} | {
     -1: "last",
     -2: "second to last",
 }
@@ -32,7 +31,8 @@ _say = partial(say_character, careful=True)
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    sort: Literal["letter", "digit", "character"]
+    sort: str
+    """letter, digit or character."""
     index: int
     """Among those of its sort. Negative from the end."""
 
@@ -51,9 +51,9 @@ def character_doubts(chances: Mapping[str, float], best: str) -> Iterator[Doubt]
     rivals = {key: chance for key, chance in chances.items() if len(key) == len(best)}
     for index, own in enumerate(best):
         rival = next((char for char in fillers(rivals, Place("character", index)) if char != own), None)
-        place = _place(best, index, own + rival) if rival else None
-        if rival and place and place.index in _NTH:
-            name, options = f"the {_NTH[place.index]} {place.sort}", (own, rival)
+        place = place_in(best, index, own + rival) if rival else None
+        if rival and place and place.index in NTH:
+            name, options = f"the {NTH[place.index]} {place.sort}", (own, rival)
             yield Doubt(
                 question=f"Was {name} {_say(own)}, or {_say(rival)}?",
                 keyed=keypad_choice(f"For {name}", options, _say),
@@ -64,9 +64,8 @@ def character_doubts(chances: Mapping[str, float], best: str) -> Iterator[Doubt]
             )
 
 
-def _place(key: str, index: int, options: str) -> Place:
+def place_in(key: str, index: int, options: str) -> Place:
     """The way of pointing at a character that takes least counting."""
-    sort: Literal["letter", "digit", "character"]
     sort = "letter" if options.isalpha() else "digit" if options.isdigit() else "character"
     before, after = len(_among(key[:index], sort)), len(_among(key[index + 1 :], sort))
     return Place(sort, -1 - after if (after == 0 < before) or (after == 1 and before > 3) else before)

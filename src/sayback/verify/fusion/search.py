@@ -13,8 +13,8 @@ from sayback.verify.fusion.witnesses import Witness
 
 FADING = 0.97
 """How much an attempt counts against the next."""
-MOST_STEPS = 4
-WORTH_EXPLORING = 0.15
+MOST_STEPS = 5
+WORTH_EXPLORING = 0.02
 """How close to the leader a candidate must be for its neighbours to be tried."""
 EXAMINED = 16
 """How many leaders get a prior of their own. The others take it from one of the same shape."""

@@ -6,16 +6,17 @@ from itertools import dropwhile
 
 from sayback.fields.letters import HOMOPHONES
 from sayback.fields.pieces import Piece, Role, read_pieces
-from sayback.fields.words import CARRIERS, HESITATIONS, Word, plain, split
+from sayback.fields.words import CARRIERS, Word, plain, split
 
 _SOUNDS = """
-    N and an in end then when on no any; M am i'm them him; L all i'll well will tell hell al el;
-    R or er ah our all oh uh aah ar; S as ask is yes it's its this best guess us ace ash first less;
-    F if of off half have; H age hate hey each page paige hatch hitch edge aah; A hey eh air ay at; E he eat ee;
-    Z that said bed set dead sad zedd zag head z's; D day the di did; B baby be by; T tee to it; G she geez;
-    Q cube cute you; X axe ax acts eggs next text; U new who use view; Y wife white while way; I hi high;
-    K okay ok key; J jade; P pay; V the we; 1 what want when once; 2 do who; 3 the; 4 or far fall; 5 fire fi phi i've;
-    8 it at hate eat; 9 name night nice mine; 0 no
+    A hey eh air ay at; B baby be by; D day the di did; E he eat ee; F if of off half have; G she geez;
+    H age hate hey each page paige hatch hitch edge aah; I hi high; J jade; K okay ok key;
+    L all i'll well will tell hell al el; M am i'm them him; N and an in end then when on no any; P pay;
+    Q cube cute you; R or er ah our all oh uh aah ar; S as ask is yes it's its this best guess us ace ash;
+    S first less; T tee to it; U new who use view; V the we; X axe ax acts eggs next text;
+    Y wife white while way; Z that said bed set dead sad zedd zag head;
+    0 no; 1 what want when once on warm worn; 2 do who; 3 the; 4 or far fall fourth; 5 fire fi phi i've;
+    8 it at hate eat; 9 name night nice mine knowing
 """
 SOUNDS: dict[str, str] = {}
 """For a word, the characters whose names a recogniser takes for it."""
@@ -23,6 +24,7 @@ for _character, *_words in map(str.split, _SOUNDS.split(";")):
     SOUNDS |= {word: SOUNDS.get(word, "") + _character for word in _words}
 ANCHORED = 0.05
 """The faults in a letter that came with a spelling word, against a bare one's."""
+IDLE = 0.45
 PAIRS = {"angie": "NG", "ellie": "LE", "essay": "SA", "any": "NE", "envy": "NV", "empty": "MT", "essex": "SX"}
 
 
@@ -53,7 +55,7 @@ def by_sound(text: str, alphabet: str) -> list[Sound]:
     sounds = [
         Sound(own, s.absent, s.faults) for s in sounds if (own := "".join(filter(alphabet.count, s.options)))
     ]
-    return sounds if sum(sound.absent >= 0.4 for sound in sounds) <= firm else []
+    return sounds if sum(sound.absent >= 0.4 for sound in sounds) <= firm + 1 else []
 
 
 def _sounds(piece: Piece, words: Sequence[Word]) -> list[Sound]:
@@ -69,7 +71,7 @@ def _sounds(piece: Piece, words: Sequence[Word]) -> list[Sound]:
 
 def _word(word: str) -> Sound | None:
     if options := SOUNDS.get(word) or HOMOPHONES.get(word):
-        return Sound(options, absent=0.6 if word in CARRIERS or word in HESITATIONS else 0.3, faults=3.0)
-    if word in CARRIERS or word in HESITATIONS:
+        return Sound(options, absent=IDLE if word in CARRIERS else 0.25, faults=3.0)
+    if word in CARRIERS:
         return None
     return Sound(word[0].upper(), absent=0.4, faults=5.0)

@@ -18,9 +18,10 @@ USUAL_LENGTH = 7
 MOST_ALTERNATIVES = 6
 MOST_LENGTHS = 3
 MOST_LOOSE = 2
+LEAST_LOOSE = 5
 LOOSE = 6.0
 RANK = 1.5
-STRAY = 0.02
+STRAY = 0.005
 CUT = 0.06
 CUT_SHORT = 0.5
 SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
@@ -80,9 +81,11 @@ def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Wit
             faults.setdefault(spelling, _faults(found, fault_rate(sure)))
         if rank < MOST_LOOSE and not is_exact(heard) and (sounds := by_sound(text, kind.alphabet)):
             loose.append(_loose(kind, sounds, weight * (1 - sure) * LOOSE, fault_rate(sure)))
+    profiles = (*_profiles(kind, weights, faults), *loose)
+    if loose and not weights and (loose[0].absent < 0.5).sum() >= LEAST_LOOSE:
+        weights = {loose[0].likeliest(alphabet_of(kind.alphabet))[-1]: 1.0}
     if not weights:
         return None
-    profiles = (*_profiles(kind, weights, faults), *loose)
     total = sum(profile.weight for profile in profiles)
     profiles = tuple(replace(profile, weight=profile.weight / total) for profile in profiles)
     certainty = reading.certainty if reading and not is_exact(heard) else 1.0

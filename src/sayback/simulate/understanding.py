@@ -1,0 +1,69 @@
+"""What a simulated caller makes of the agent's words. It has nothing else to go on."""
+
+import re
+from collections.abc import Sequence
+
+from sayback.fields import Field, read_characters
+from sayback.fields.numbers import NAMES
+from sayback.simulate.facts import Fact, faults
+from sayback.verify.fusion.places import NTH, Place
+from sayback.words import plain
+
+IS_THAT_RIGHT = re.compile(r"(?i)\bis that (?:right|correct)\?")
+_DIGIT = "|".join(NAMES[digit] for digit in range(10))
+_SAID_AGAIN = re.compile(rf", (?:{_DIGIT})(?: (?:{_DIGIT}))+(?:,|(?=\.|$))")
+_PLACE = re.compile(
+    rf"the ({'|'.join(sorted(NTH.values(), key=len, reverse=True))}) (letter|digit|character)"
+)
+_KEYED = re.compile(r"press 1 for (.+), 2 for (.+), or 3 for neither")
+_EITHER_OR = re.compile(r"Was (?:that|the [\w ]+? (?:letter|digit|character)) (.+), or (.+)\?")
+
+
+def subject(line: str, facts: Sequence[Fact]) -> Fact | None:
+    """The fact that a line names last."""
+    places = {
+        max(
+            line.rfind(fact.question) if fact.question else -1,
+            line.lower().rfind(f"the {fact.label.lower()}"),
+        ): fact
+        for fact in facts
+    }
+    return places[max(places)] if max(places) >= 0 else None
+
+
+def claims(line: str, facts: Sequence[Fact], topic: Fact | None) -> dict[Fact, str]:
+    """For each fact that a line reads back, the words that it has for it."""
+    line = IS_THAT_RIGHT.split(line)[0]
+    labels = {fact.label.lower(): fact for fact in facts}
+    names = "|".join(map(re.escape, labels))
+    _, *pieces = re.split(rf"(?i)\b({names})(?::| as) ", re.sub(rf"No (?:{names})\.", "", line))
+    if pieces:
+        return {labels[label.lower()]: words for label, words in zip(pieces[::2], pieces[1::2], strict=True)}
+    return {topic: line.rpartition("I have ")[2]} if topic else {}
+
+
+def objections(truth: Field, words: str) -> list[str]:
+    """The parts of a read-back that are wrong."""
+    if plain(words) in (plain(truth.say()), plain(truth.say(careful=True))):
+        return []
+    reading = None if truth.alphabet else type(truth).parse(_SAID_AGAIN.sub("", words), asked=True)
+    return faults(truth, reading.value) if reading else [""]
+
+
+def wrong_character(truth: Field, words: str) -> int | None:
+    """Where the fault is, if a spelled read-back has just one."""
+    own, said = truth.spelling(), [character.text for character in read_characters(words)]
+    wrong = [index for index, pair in enumerate(zip(own, said, strict=False)) if pair[0] != pair[1]]
+    return wrong[0] if len(wrong) == 1 and len(own) == len(said) else None
+
+
+def options(line: str) -> tuple[str, ...]:
+    """The two things that an either-or question offers."""
+    found = _KEYED.search(line) or _EITHER_OR.search(line)
+    return tuple(map(plain, found.groups())) if found else ()
+
+
+def place(line: str) -> Place | None:
+    if not (found := _PLACE.search(line)):
+        return None
+    return Place(found[2], next(index for index, word in NTH.items() if word == found[1]))

@@ -1,0 +1,102 @@
+"""The sound of simulated callers, and a stand-in for the agent's voice."""
+
+import re
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import soxr
+
+from sayback.audio import RATE, Audio
+from sayback.corpus import Clip
+from sayback.line.simulator import USUAL_LEVEL, speech_level
+from sayback.recordings import read_recording
+from sayback.simulate.phrasing import Speech
+from sayback.words import plain
+
+CALLER_VOICE = "en_US-john-medium"
+"""The speller was not trained on it."""
+WORD_KINDS = ("digit", "letter", "nato", "word", "number_word")
+PITCHES = (0.92, 1.0, 1.1, 1.2)
+SPEEDS = (0.85, 0.95, 1.05)
+CHARACTER_S, PAUSE_S = 0.062, 0.2
+"""The local voice's pace: the length of a written character, and of a comma."""
+
+Synthesiser = Callable[..., Audio]
+
+
+class Voices:
+    """Recordings say whatever one speaker has all the words of. A synthetic voice says the remainder."""
+
+    def __init__(self, synthesise: Synthesiser, clips: Sequence[Clip] = ()) -> None:
+        self._synthesise = lru_cache(maxsize=256)(synthesise)
+        self._words: defaultdict[str, defaultdict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
+        for clip in clips:
+            if clip.kind in WORD_KINDS:
+                self._words[clip.speaker][plain(clip.text)].append(clip.path)
+
+    @property
+    def recorded(self) -> bool:
+        return bool(self._words)
+
+    def say(self, speech: Speech, seed: int, take: int, pitch: float | None = None) -> Audio:
+        """`seed` picks the speaker, and `take` varies the delivery."""
+        pitch, rng = pitch or Random(f"{seed} pitch").choice(PITCHES), Random(f"{seed} {take}")
+        speed = round(rng.choice(SPEEDS) / pitch**0.5, 1)
+        speakers = sorted(self._words, key=lambda speaker: Random(f"{seed} {speaker}").random())
+        pieces = []
+        for part in speech:
+            if not isinstance(part, str):
+                pieces.append(_silence(part))
+            elif speaker := next(
+                (each for each in speakers if set(_words(part)) <= self._words[each].keys()), None
+            ):
+                pieces += _spliced(_words(part), self._words[speaker], rng)
+            else:
+                sound = self._synthesise(_pronounced(part), speed=speed)
+                pieces += [_levelled(soxr.resample(sound, RATE * pitch, RATE)), _silence(0.04)]
+        return np.concatenate(pieces)
+
+
+class Hum:
+    """Stands in for the agent's voice: a sound as long and as loud as the words would be, at no cost."""
+
+    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+        yield np.full(round(duration(text) * rate), 0.1, np.float32)
+
+
+def duration(text: str) -> float:
+    return CHARACTER_S * len(text) + PAUSE_S * text.count(",")
+
+
+def _words(phrase: str) -> list[str]:
+    return plain(phrase.replace("X-ray", "xray")).split()
+
+
+def _spliced(words: list[str], takes: Mapping[str, list[Path]], rng: Random) -> list[Audio]:
+    return [piece for word in words for piece in (_recording(rng.choice(takes[word])), _silence(0.02))]
+
+
+@cache
+def _recording(path: Path) -> Audio:
+    return _levelled(read_recording(path))
+
+
+def _pronounced(text: str) -> str:
+    """The voice would read the letter A as the article."""
+    return re.sub(r"\bA\b(?! [b-z]| a[^s])", "eigh", text)
+
+
+def _levelled(audio: Audio) -> Audio:
+    """At the usual level, from its first sound to its last."""
+    power = np.square(audio[: len(audio) // 160 * 160]).reshape(-1, 160).mean(axis=1)
+    loud = np.flatnonzero(power > power.max() / 1000)
+    audio = audio[max(loud[0] - 3, 0) * 160 : (loud[-1] + 4) * 160]
+    return audio * np.float32(USUAL_LEVEL / speech_level(audio))
+
+
+def _silence(seconds: float) -> Audio:
+    return np.zeros(round(seconds * RATE), np.float32)
