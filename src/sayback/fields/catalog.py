@@ -63,6 +63,7 @@ def key(name: str) -> str:
 class Catalog:
     makes: Mapping[str, str]
     """Each make by its key and by its nicknames."""
+    full_makes: Mapping[str, str]
     models: Mapping[str, Mapping[str, str]]
     """For each make, its models by key."""
     all_models: Mapping[str, str]
@@ -75,11 +76,12 @@ def catalog() -> Catalog:
     rows = read_table("vehicles.csv")
     models = {row["make"]: {key(model): model for model in row["models"].split("|") if model} for row in rows}
     makes = {key(make): make for make in models}
-    makes |= {nickname: make for make, nicknames in _NICKNAMES.items() for nickname in nicknames.split()}
+    nicknames = {nickname: make for make, names in _NICKNAMES.items() for nickname in names.split()}
     makers: dict[str, tuple[str, ...]] = {}
     for make, own in models.items():
         makers |= {model: (*makers.get(model, ()), make) for model in own}
-    return Catalog(makes, models, {k: model for own in models.values() for k, model in own.items()}, makers)
+    all_models = {name: model for own in models.values() for name, model in own.items()}
+    return Catalog(makes | nicknames, makes, models, all_models, makers)
 
 
 def nearest(heard: str, names: Mapping[str, str], at_least: float) -> tuple[str, float] | None:

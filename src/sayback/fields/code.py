@@ -13,6 +13,7 @@ from sayback.fields.splices import continued, said_again
 from sayback.fields.spoken import LONGEST, Characters, Run, read_runs, spelled
 from sayback.fields.words import only_carriers, plain, trails_off, without
 
+_KIND_NAMES = re.compile(r"(?i)\b(?:phone|callback|cell|plate|tag|e-?mail|address|year|exit)\b")
 _REPAIR = re.compile(r"(?i)\b(?:no|nope|sorry|actually|wait|meant?|wrong|said|not|should|instead)\b")
 
 
@@ -52,7 +53,7 @@ class Code(Field):
             value,
             without(text, [(start, end), *([best.cue] if best.cue else [])]),
             complete=value._is_full() or (value._is_complete() and not trails_off(text)),
-            certainty=certainty * (0.6 if _is_torn((start, end), runs) else 1.0),
+            certainty=certainty * (0.6 if not value._is_full() and _is_torn((start, end), runs) else 1.0),
             characters=_aligned(characters, value.spelling()),
         )
 
@@ -65,6 +66,9 @@ class Code(Field):
 
     def edit(self, text: str) -> Self | None:
         text = plain(text)
+        named = {name.lower() for name in _KIND_NAMES.findall(text)}
+        if named and named.isdisjoint((*self.names, *self.label.split())):
+            return None
         return self._edited(text) or self._spliced(text)
 
     def _edited(self, text: str) -> Self | None:
@@ -84,6 +88,8 @@ class Code(Field):
         if goes_on or not (self._is_complete() or _REPAIR.search(text)):
             longer = self.from_spelling(continued(old, new, self.prior))
             return None if longer._is_overlong() else longer
+        if len(new) < 3 and not _REPAIR.search(text):
+            return None
         spliced = said_again(old, new, self.prior, is_whole=self._is_complete())
         return self.from_spelling(spliced) if spliced else None
 
@@ -101,7 +107,12 @@ class Code(Field):
     @classmethod
     def _rank(cls, mention: Mention) -> tuple[float, ...]:
         text = mention.run.text
-        return mention.cue is not None and len(text) > 2, cls.prior(text), len(text)
+        return (
+            mention.cue is not None and len(text) > 2,
+            cls.prior(text),
+            not mention.before.endswith(" or "),
+            len(text),
+        )
 
     @classmethod
     def _settle(cls, run: Run) -> Characters:

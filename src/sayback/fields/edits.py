@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from sayback.fields.letters import HOMOPHONES
 from sayback.fields.numbers import ORDINALS, VALUES
+from sayback.fields.pieces import Role, read_pieces
 from sayback.fields.spoken import read_runs
-from sayback.fields.words import HESITATIONS, any_of, split
+from sayback.fields.words import CARRIERS, HESITATIONS, any_of, split, vocabulary
 
 _LONGEST_EDIT = 300
 _ORDINAL = rf"(?:{any_of(ORDINALS)}|\d\d?(?:st|nd|rd|th))"
@@ -19,13 +20,20 @@ _POSITION = (
 )
 _IS = r"\b(?:is|was|are|were|should be|should have been|needs to be|must be|to|it's|as)\b"
 _EDGE = r"\b(?:at|on|to|in|from|off) (?:the )?(?:very )?(?P<edge>end|start|beginning|front)\b"
-_ENDS_WITH = r"\b(?P<edge>end|start|begin)(?:s|n?ing|ed)? (?:in|with|is)\b"
+_ENDS_WITH = r"\b(?P<edge>end|start|begin)(?:s|n?ing|ed)? (?:(?<!start )in|with|is)\b"
 _BESIDE = r"\b(?P<side>after|before|in front of) (?P<mark>.+)"
 _NOT = r"\b(?:not|isn't|wasn't|instead of|rather than)\b"
 _ADD = r"\b(?:missed|missing|forgot|left o(?:ut|ff)|dropped|skipped|add|insert|put|another|there(?:'s| is))\b"
 _DROP = (
     r"\b(?:remove|drop|delete|take out|take off|take away|without|get rid of|there's no|there is no|extra)\b"
 )
+_CLAUSE = re.compile(r"(?i)(?=[,.;?!]|\bbut\b|\band (?:my|i|i'm|we)\b)")
+_EDIT_WORDS = CARRIERS | vocabulary("""
+    digit number letter character characters part bit final middle next end ends ending begin beginning front very
+    after before in from off out instead rather than isn't wasn't were been needs must missed missing forgot left
+    dropped skipped add insert put another there's remove drop delete take away without get rid extra only single
+    change replace swap switch make into plate license tag phone callback code heard had your
+""")
 _ARTICLE = re.compile(
     r"^\W*(?:(?:the|an?)\s+(?!as in|for\b)(?=\w))|(?<=\s)(?:the|an?)\s+(?!as in|for\b)(?=\w)"
 )
@@ -36,10 +44,18 @@ def apply_edit(old: str, text: str, alphabet: str) -> str | None:
     if len(text) > _LONGEST_EDIT:
         return None
     text = re.sub(rf"(?i),? \b{any_of(HESITATIONS)}\b,?", "", " ".join(text.split()))
+    text = "".join(clause for clause in _CLAUSE.split(text) if _is_about_characters(clause))
     new = None
     for clause in re.split(rf"(?i)\band (?=(?:the|it) (?:last|ends|starts|{_ORDINAL}))", text):
         new = _Edit(new or old, alphabet).apply(clause) or new
     return new
+
+
+def _is_about_characters(clause: str) -> bool:
+    """Whether a clause could be a part of an edit: it has at most one word that edits have no use for."""
+    words = split(clause)
+    others = (words[piece.first].text for piece in read_pieces(clause) if piece.role is Role.OTHER)
+    return sum(word not in _EDIT_WORDS and word not in ORDINALS for word in others) < 2
 
 
 class _Edit:
@@ -112,7 +128,7 @@ class _Edit:
             match["unit"] or match["count"] or re.search(r"(?i)\bthe $", match.string[: match.start()])
         )
         places = self._places(match, len(new))
-        if not new or not places or is_bare:
+        if not new or not places or is_bare or (match["place"] == "middle" and not match["unit"]):
             return None
         return self.old[: places[0]] + new + self.old[places[-1] + 1 :]
 

@@ -32,6 +32,7 @@ SPELLING_PAIRS = {
     ("double", "u"): "W",
     ("double", "you"): "W",
 }
+REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 LETTER_NAMES = _by_word("""
     A ay; B bee; C cee; D dee; E ee; F ef eff; G gee jee; H aitch haitch; J jay; K kay; L el ell elle; M
     em; N en; P pee pea; Q cue queue kew; R ar; S ess es; T tee; U yew ewe; V vee; X ex; Y wye; Z zee zed

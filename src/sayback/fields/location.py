@@ -6,13 +6,12 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from sayback.fields.base import Field, Part, Reading
-from sayback.fields.numbers import numeral_words
 from sayback.fields.place_evidence import Evidence
 from sayback.fields.place_parts import part_spans, say_place, with_part
 from sayback.fields.place_phrases import Phrase, place_phrases
 from sayback.fields.place_words import DIRECTIONS, HOMES, LANDMARKS, LINKS, PLACE_NOUNS
 from sayback.fields.roads import FAST_ROAD
-from sayback.fields.words import CARRIERS, plain, split, trails_off, vocabulary, without
+from sayback.fields.words import only_carriers, plain, split, trails_off, vocabulary, without
 
 _MOST_PHRASES = 12
 _LONGEST_EDIT = 300
@@ -20,6 +19,9 @@ _POSITION = re.compile(r"(?i)(?:\bGPS\W{0,3}?)?(-?\b\d{1,2}\.\d{3,12}), ?(-?\d{1
 _SAYS_NOTHING = (
     LINKS | DIRECTIONS | (PLACE_NOUNS - LANDMARKS - HOMES) | vocabulary("left middle some hard hand")
 )
+_OFFERS = vocabulary("no nope sorry actually it's is said mean meant")
+_WAITING = vocabulary("we're am parked stopped see there's there also car")
+_TOWN = re.compile(r"(?:in|near|by|outside|towards?|heading|going) .*[A-Z]")
 _BESIDE = re.compile(
     r"(?:near|by|past|before|after|just|off|next|close|behind|across|opposite|outside|between)\b"
 )
@@ -136,44 +138,35 @@ class Location(Field):
         if self.direction in _OPPOSITES and re.search(r"(?i)\b(?:other|opposite) (?:way|direction)\b", text):
             return self.with_part("direction", _OPPOSITES[self.direction])
         phrases = [phrase for phrase in place_phrases(text) if not phrase.is_destination]
-        return self._swapped(text, phrases) or self._amended(phrases)
+        return self._swapped(text, phrases) or self._amended(text, phrases)
 
     def _swapped(self, text: str, phrases: Sequence[Phrase]) -> Self | None:
-        """The place after "fifty, not fifteen", "Maple, not Main" or a bare number like one of its own."""
+        """The place after "fifty, not fifteen", "Maple, not Main", or "no, 13" for its 12."""
         denied = [phrase.text.split()[-1] for phrase in phrases if phrase.is_denied]
-        offered = [phrase.text for phrase in phrases if not phrase.is_denied]
-        if len(offered) != 1 or part_spans(new := offered[0]):
+        offered = [phrase for phrase in phrases if not phrase.is_denied]
+        if len(offered) != 1 or part_spans(new := offered[0].text):
             return None
-        found = [*re.finditer(rf"(?i)\b{re.escape(denied[0])}\b", self)] if denied else []
-        if (
-            not denied
-            and new.isdigit()
-            and all(w.text in CARRIERS or w.text == new for w in numeral_words(text))
-        ):
-            found = [
-                m
-                for m in re.finditer(r"\b\d{1,3}\b", self)
-                if len(m[0]) == len(new) and _sounds_like(m[0], new)
-            ]
-        if not found:
+        if denied:
+            olds = [*re.finditer(rf"(?i)\b{re.escape(denied[0])}\b", self)]
+        elif new.isdigit() and _OFFERS.intersection(offered[0].lead) and _is_only(offered, text):
+            olds = [old for old in re.finditer(r"\b\d{1,3}\b", self) if _sounds_like(old[0], new)]
+        else:
             return None
-        old = found[-1]
-        return type(self)(
-            self[: old.start()] + (new.title() if old[0].istitle() else new) + self[old.end() :]
-        )
+        new = new.title() if olds and olds[-1][0].istitle() else new
+        return type(self)(self[: olds[-1].start()] + new + self[olds[-1].end() :]) if olds else None
 
-    def _amended(self, phrases: Sequence[Phrase]) -> Self | None:
+    def _amended(self, text: str, phrases: Sequence[Phrase]) -> Self | None:
         kept = _kept(phrases)
-        said, is_repair = self._of(kept), any(phrase.is_repair or phrase.is_denied for phrase in phrases)
-        is_sure = any(phrase.evidence is Evidence.SURE for phrase in kept) or said.direction
-        is_addition = said.enough and re.match(r"(?:in|near|by|outside|towards?|heading|going) .*[A-Z]", said)
-        if not (is_sure or is_addition) or self._is_restated_by(said):
+        said = self._of(kept)
+        is_sure = any(phrase.evidence is Evidence.SURE for phrase in kept)
+        is_on_road = is_sure and bool(said.parts().keys() - {"landmark"})
+        is_addition = (is_sure or _TOWN.match(said)) and _is_only(phrases, text)
+        if not (said.direction or is_on_road or is_addition) or self._is_restated_by(said):
             return None
         value = self
-        for phrase in phrases:
-            for name in part_spans(phrase.text) if phrase.is_denied else ():
-                value = value if name in said.parts() else value.with_part(name, "")
-        return value._merged(said, is_repair=is_repair)
+        for name in (name for phrase in phrases if phrase.is_denied for name in part_spans(phrase.text)):
+            value = value if name in said.parts() else value.with_part(name, "")
+        return value._merged(said, is_repair=any(phrase.is_repair or phrase.is_denied for phrase in phrases))
 
     def _is_restated_by(self, said: Self) -> bool:
         if not (said.road and self.road) or _BESIDE.match(said):
@@ -214,6 +207,10 @@ def _kept(phrases: Sequence[Phrase]) -> list[Phrase]:
     return kept[:_MOST_PHRASES]
 
 
+def _is_only(phrases: Sequence[Phrase], text: str) -> bool:
+    return only_carriers(without(text, [phrase.span for phrase in phrases]), _WAITING)
+
+
 def _take_position(text: str) -> tuple[str, str]:
     match = _POSITION.search(text)
     if not match or abs(float(match[1])) > 90 or abs(float(match[2])) > 180:
@@ -222,7 +219,7 @@ def _take_position(text: str) -> tuple[str, str]:
 
 
 def _sounds_like(old: str, new: str) -> bool:
-    return old != new and _likeness(old, new) >= 0.5
+    return old != new and len(old) == len(new) and _likeness(old, new) >= 0.5
 
 
 def _likeness(one: str, other: str) -> float:

@@ -24,9 +24,9 @@ def place(digits: str, region: str) -> tuple[str, Fit]:
     if not match:
         return digits, Fit.TOO_LONG if len(digits.lstrip("+")) > 10 else Fit.UNFINISHED
     number = match[1]
-    if number[0] < "2" or number[3] < "2":
+    if number[0] < "2":
         return "+1" + number, Fit.IMPOSSIBLE
-    return "+1" + number, _area_fit(number[:3])
+    return "+1" + number, Fit.UNASSIGNED if number[3] < "2" else _area_fit(number[:3])
 
 
 @cache

@@ -92,7 +92,7 @@ class Phone(Digits):
 
     @classmethod
     def _runs(cls, text: str) -> list[Run]:
-        return [_with_plus(run, text) for run in super()._runs(text)]
+        return [_with_prefix(run, text) for run in super()._runs(text)]
 
     @classmethod
     def _accepts(cls, mention: Mention, *, asked: bool) -> bool:
@@ -112,13 +112,13 @@ class Phone(Digits):
     def _is_overlong(self) -> bool:
         return self.prior(self) == Fit.TOO_LONG
 
-    def _certainty(self) -> float:
-        return 0.5 if self.prior(self) in (Fit.TOO_LONG, Fit.IMPOSSIBLE) else 1.0
 
-
-def _with_plus(run: Run, text: str) -> Run:
+def _with_prefix(run: Run, text: str) -> Run:
+    """The run with its "plus", or with the 1 that tells "123 456 7890" from an unfinished "1 234 567 890"."""
     start, end = run.span
-    plus = _PLUS.search(text, max(0, start - 24), start)
-    if not plus:
-        return run
-    return Run((Character("+"), *run.characters), (plus.span(), *run.spans), (plus.start(), end))
+    if plus := _PLUS.search(text, max(0, start - 24), start):
+        return Run((Character("+"), *run.characters), (plus.span(), *run.spans), (plus.start(), end))
+    groups = [index for index, character in enumerate(run.characters) if character.opens_group]
+    if len(run.characters) == 10 and run.text[0] == "1" and groups == [0, 3, 6]:
+        return Run((Character("1"), *run.characters), (run.spans[0], *run.spans), run.span)
+    return run

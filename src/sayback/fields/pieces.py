@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
 
-from sayback.fields.letters import HOMOPHONES, LETTER_NAMES, NEAR, SPELLING_PAIRS, SPELLING_WORDS, Character
+from sayback.fields.anchors import read_anchor
+from sayback.fields.letters import (
+    HOMOPHONES,
+    LETTER_NAMES,
+    REPEATS,
+    SPELLING_PAIRS,
+    SPELLING_WORDS,
+    Character,
+)
 from sayback.fields.numbers import NAMES, VALUES, read_number
 from sayback.fields.words import CARRIERS, COMMON, HESITATIONS, Word, at, joined, split, vocabulary
 
@@ -38,22 +46,20 @@ _PHRASES = {
     Role.FILLER: """and, then, dash, hyphen, space, slash, comma, like, followed by, the letter, letter,
         letters, the letters, the number, the numbers, number, numbers, capital, uppercase, lowercase,
         okay, ok, so, yeah, well, let me see, let's see, hold on, hang on, one second, one sec, you know,
-        then a, then an, and a, and an, the rest is, the number is, i think""",
+        then a, then an, and a, and an, the rest is, the number is, i think, the letters are, letters are,
+        the numbers are, numbers are, first three are, last three are, last four are, as in the number, as
+        in the digit, as in the letter""",
     Role.REPAIR: """sorry, i'm sorry, no, nope, i mean, i meant, wait, actually, rather, or rather, make
         that, make it, correction, oops, excuse me, my bad, my mistake, pardon, should be, that should be,
         that's wrong, that's not right""",
-    Role.ECHO: "that's, that is, it's, it is, again, repeat, i repeat, i said",
+    Role.ECHO: """that's, that is, it's, it is, again, repeat, i repeat, i said, and ends with, and ends
+        in""",
     Role.RESTART: """scratch that, start over, start again, let me start over, let me start again, let me
         try again, let me try that again, forget that, from the top""",
 }
 _MARKERS = {tuple(phrase.split()): role for role, text in _PHRASES.items() for phrase in text.split(",")}
 _MARKERS |= {(word,): Role.FILLER for word in HESITATIONS}
 _MARKER_OPENERS = {phrase[0] for phrase in _MARKERS}
-_SURE_LINKS = {("as", "in"), ("like", "in")}
-_LIKELY_LINKS = {("as", "an"), ("as", "and"), ("is", "in"), ("is", "for"), ("has", "in"), ("as", "a")}
-_SHORT_LINKS = vocabulary("for like as isn't asin of from 4 four")
-_LINK_OPENERS = _SHORT_LINKS | {"is", "has"}
-_REPEATS = {"double": 2, "triple": 3, "treble": 3, "quadruple": 4}
 _PLURALS = {NAMES[digit] + "s": str(digit) for digit in range(10)} | {"sixes": "6", "zeroes": "0"}
 _POINTERS = vocabulary("the this that no last first have got which other same new wrong right")
 _NUMBERED = vocabulary("exit mile marker milepost route highway hwy interstate junction extension ext")
@@ -80,22 +86,24 @@ def _between(before: Piece, piece: Piece, after: Piece, *, words: Sequence[Word]
     if piece.role is Role.FIRM or piece.end > piece.first + 1 or not (before.characters and after.characters):
         return piece
     if word.text in ("and", "in"):
-        is_bare = all(
-            len(words[side.first].text) == 1 and not words[side.end - 1].text[1:] for side in (before, after)
+        previous, following = at(words, piece.first - 1), words[piece.end].written
+        is_letter = len(previous) == 1 and bool(re.fullmatch("[A-Zb-z]", following)) and not word.after_pause
+        guess = Character("N", certainty=0.5)
+    else:
+        is_unknown = (
+            re.fullmatch("[a-z]{3,}", word.text) and not _is_known(word.text) and word.text not in _NUMBERED
         )
-        is_n = is_bare and words[after.first].text.isalpha() and words[after.first].written != "a"
-        return (
-            replace(piece, role=Role.WEAK, characters=(Character("N", certainty=0.5),))
-            if is_n and not word.after_pause
-            else piece
+        is_free = piece.role in (Role.WEAK, Role.OTHER)
+        is_letter = (
+            bool(is_unknown) and is_free and any(_is_spelling_word(side, words) for side in (before, after))
         )
-    is_spelling = before.characters[-1].anchored or after.characters[0].anchored
-    is_unknown = (
-        len(word.text) > 2 and word.text.isalpha() and word.text.isascii() and not _is_known(word.text)
-    )
-    if is_spelling and is_unknown and piece.role in (Role.WEAK, Role.OTHER) and word.text not in _NUMBERED:
-        return replace(piece, role=Role.WEAK, characters=(Character(word.text[0].upper(), certainty=0.6),))
-    return piece
+        guess = Character(word.text[0].upper(), certainty=0.6)
+    return replace(piece, role=Role.WEAK, characters=(guess,)) if is_letter else piece
+
+
+def _is_spelling_word(piece: Piece, words: Sequence[Word]) -> bool:
+    word, (character, *others) = words[piece.first].text, piece.characters
+    return character.anchored or (not others and len(word) > 3 and word[0].upper() == character.text)
 
 
 def _pieces(words: Sequence[Word], shouted: bool) -> Iterator[Piece]:
@@ -117,39 +125,36 @@ def _repeated(words: Sequence[Word], index: int, shouted: bool) -> Piece | None:
     word, following = words[index].text, at(words, index + 1)
     if following in _PLURALS and 1 < VALUES.get(word, 0) < 10:
         return _firm(_PLURALS[following] * VALUES[word], index, index + 2)
-    if word not in _REPEATS or not following or (word, following) in SPELLING_PAIRS:
+    if word not in REPEATS or not following or (word, following) in SPELLING_PAIRS:
         return None
     piece = _piece(words, index + 1, shouted)
     if not piece.characters:
         return None
     repeated = replace(piece.characters[0], certainty=1.0)
-    return Piece(Role.FIRM, index, piece.end, (repeated,) * _REPEATS[word] + piece.characters[1:])
+    return Piece(Role.FIRM, index, piece.end, (repeated,) * REPEATS[word] + piece.characters[1:])
 
 
 def _piece(words: Sequence[Word], index: int, shouted: bool) -> Piece:
-    piece = _characters(words, index, shouted)
-    if (words[index].text, at(words, index + 1)) == ("as", "in"):
-        return _anchored(words, Piece(Role.OTHER, index, index)) or piece
-    if not piece.characters or not piece.characters[-1].text.isdigit() or words[index].text == "oh":
-        piece = _anchored(words, piece) or piece
-    if piece.role is not Role.FIRM and words[index].text in _MARKER_OPENERS:
-        for length in range(5, 0, -1):
-            phrase = words[index : index + length]
-            role = _MARKERS.get(tuple(word.text for word in phrase))
-            if role and (length == 1 or not _is_letter_a(words, index + len(phrase) - 1)):
-                return Piece(role, index, index + len(phrase))
-    return piece
-
-
-def _is_letter_a(words: Sequence[Word], index: int) -> bool:
-    return words[index].written == "A"
+    word = words[index]
+    head = Piece(Role.OTHER, index, index) if word.text == "as" else _characters(words, index, shouted)
+    heard = "O" if word.text == "oh" else head.characters[-1].text if head.characters else ""
+    if not heard.isdigit() and (anchor := read_anchor(words, head.end, heard)):
+        kept = head.characters[:-1] if word.written.isupper() else ()
+        return Piece(Role.FIRM, index, anchor[1], (*kept, Character(anchor[0], anchored=True)))
+    if head.role is not Role.FIRM and word.text in _MARKER_OPENERS:
+        for end in range(min(index + 5, len(words)), index, -1):
+            role = _MARKERS.get(tuple(each.text for each in words[index:end]))
+            if role and words[end - 1].written != "A":
+                return Piece(role, index, end)
+    return head if head.end > index else Piece(Role.OTHER, index, index + 1)
 
 
 def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
     word, end = words[index], index + 1
     text = word.text
     if text == "o":
-        return Piece(Role.FIRM, index, end, (Character("O", twin="0"),))
+        twin = "" if at(words, index - 1) == "letter" else "0"
+        return Piece(Role.FIRM, index, end, (Character("O", twin=twin),))
     if text.isdigit() or (text.isalnum() and text.isascii() and _is_written_code(words, index, shouted)):
         return _firm(text, index, end)
     if text == "one" and _is_pronoun(words, index):
@@ -169,16 +174,18 @@ def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
         return Piece(Role.WEAK, index, end, (Character(HOMOPHONES[text], certainty=0.9),))
     if text in LETTER_NAMES:
         return _firm(LETTER_NAMES[text], index, end)
-    longest = 4 if joined(words, end).isdigit() and len(at(words, end)) > 1 else 3
-    if (
-        text in COMMON
-        or len(text) > longest + (not re.search("[aeiouy]", text))
-        or not (text.isalpha() and text.isascii())
-    ):
-        return Piece(Role.OTHER, index, end)
-    if len(text) == 1 or not re.search("[aeiouy]", text):
-        return _firm(text, index, end)
-    return Piece(Role.WEAK, index, end, tuple(Character(letter, certainty=0.8) for letter in text.upper()))
+    return _cluster(words, index)
+
+
+def _cluster(words: Sequence[Word], index: int) -> Piece:
+    """Letters that a recogniser or a typist ran together in lower case, as in "abc 1234"."""
+    text, following = words[index].text, joined(words, index + 1)
+    if text not in COMMON and re.fullmatch("[b-df-hj-np-tv-xz]{2,5}|[a-z]", text):
+        return _firm(text, index, index + 1)
+    longest = 4 if following.isdigit() and len(following) > 1 else 3
+    if text in COMMON or len(text) > longest or not (text.isalpha() and text.isascii()):
+        return Piece(Role.OTHER, index, index + 1)
+    return Piece(Role.WEAK, index, index + 1, tuple(Character(c, certainty=0.8) for c in text.upper()))
 
 
 def _is_pronoun(words: Sequence[Word], index: int) -> bool:
@@ -210,47 +217,6 @@ def _is_written_code(words: Sequence[Word], index: int, shouted: bool) -> bool:
 
 def _is_known(text: str) -> bool:
     return any(text in table for table in (COMMON, VALUES, SPELLING_WORDS, HOMOPHONES, LETTER_NAMES))
-
-
-def _anchored(words: Sequence[Word], head: Piece) -> Piece | None:
-    """A letter with its spelling word, as in "B as in boy". The word wins over the letter that was heard."""
-    index = head.end
-    heard = "O" if words[head.first].text == "oh" else head.characters[-1].text if head.characters else ""
-    link = at(words, index), at(words, index + 1)
-    if link[0] not in _LINK_OPENERS:
-        is_bare_letter = heard and len(words[head.first].text) == 1
-        if is_bare_letter and SPELLING_WORDS.get(joined(words, index)) == heard:
-            return _firm(heard, head.first, index + 1, anchored=True)
-        return None
-    index += 2 if link in _SURE_LINKS or link in _LIKELY_LINKS else 1
-    while at(words, index) in HESITATIONS or at(words, index) == "the":
-        index += 1
-    anchor = at(words, index)
-    if not anchor[:1].isalpha() or not anchor.isascii():
-        return None
-    pair = SPELLING_PAIRS.get((anchor, joined(words, index + 1)))
-    letter = (
-        pair or SPELLING_WORDS.get(anchor) or ("X" if heard == "X" and "x" in anchor else anchor[0].upper())
-    )
-    if link in _SURE_LINKS:
-        letter = "0" if anchor == "zero" and heard == "O" else letter
-    elif not heard or not _fits(link, heard, letter, anchor if not pair else "xray"):
-        return None
-    kept = head.characters[:-1] if head.role is Role.FIRM and words[head.first].written.isupper() else ()
-    return Piece(Role.FIRM, head.first, index + 1 + bool(pair), (*kept, Character(letter, anchored=True)))
-
-
-def _fits(link: tuple[str, str], heard: str, letter: str, anchor: str) -> bool:
-    """Whether a doubtful link such as "for" joins a letter to its spelling word, and is not the digit 4."""
-    if len(anchor) < 3 or anchor in VALUES or anchor in _REPEATS or anchor in LETTER_NAMES:
-        return False
-    if link[0] in ("4", "four"):
-        return letter == heard and len(anchor) > 3 and anchor not in SPELLING_WORDS and anchor not in COMMON
-    if link[0] in ("is", "has") and link not in _LIKELY_LINKS:
-        return False
-    if link[0] in ("as", "is", "has") and anchor in SPELLING_WORDS:
-        return True
-    return letter == heard or (letter in NEAR[heard] and anchor not in COMMON)
 
 
 def _firm(text: str, first: int, end: int, *, anchored: bool = False) -> Piece:

@@ -40,7 +40,7 @@ class Evidence(IntEnum):
 def weigh(text: str, words: Sequence[Word], *, is_clause: bool) -> Evidence:
     """`text` is the tidied form of the words; `is_clause` says that nothing else stands in their clause."""
     if _ON_A_MAP.search(text):
-        return Evidence.SURE
+        return Evidence.LIKELY if re.fullmatch(r"the \d+", text) else Evidence.SURE
     said = [word.text for word in words]
     if sum(word in SPELLING_WORDS or len(word) == 1 for word in said) > max(1, len(said) / 2):
         return Evidence.NONE
@@ -67,6 +67,8 @@ def weigh(text: str, words: Sequence[Word], *, is_clause: bool) -> Evidence:
     if any(not word.text.isdigit() for word in names) and (
         is_led or (is_located and len(names) < len(content))
     ):
+        return Evidence.LIKELY
+    if is_located and is_clause and len(names) > 1 and all(word.written[0].isupper() for word in names):
         return Evidence.LIKELY
     if not _ANY_ROAD.isdisjoint(said) or not DIRECTIONS.isdisjoint(said):
         return Evidence.VAGUE

@@ -30,7 +30,7 @@ def part_spans(place: str) -> Mapping[str, Span]:
         name: match.span() for name, pattern in _PATTERNS.items() if (match := re.search(pattern, place))
     }
     roads = [match.span() for pattern in (HIGHWAY, STREET) for match in re.finditer(pattern, place)]
-    if len(roads) < 2 and (crossing := re.search(rf"\b{_NAME} (?:and|&) {_NAME}\b", place)):
+    if len(roads) < 2 and (crossing := re.search(rf"(?<!between )\b{_NAME} (?:and|&) {_NAME}\b", place)):
         roads = sorted(
             roads + [span for span in (crossing.span(1), crossing.span(2)) if _is_free(span, roads)]
         )
@@ -70,7 +70,8 @@ def with_part(place: str, name: str, text: str) -> str:
         return f"{place[: spans['road'][1]]} {text}{place[spans['road'][1] :]}"
     if name == "address" and "road" in spans:
         return f"{place[: spans['road'][0]]}{text} {place[spans['road'][0] :]}"
-    return f"{place}, {added}" if place else added
+    follows_road = any(spans[part][1] == len(place) for part in ("road", "direction") if part in spans)
+    return f"{place}{' ' if follows_road and name != 'position' else ', '}{added}" if place else added
 
 
 def say_place(place: str, *, careful: bool) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from sayback.fields.letters import HOMOPHONES
-from sayback.fields.numbers import numeral_words
+from sayback.fields.numbers import ORDINALS, numeral_words
 from sayback.fields.place_evidence import Evidence, weigh
 from sayback.fields.place_words import (
     ABBREVIATIONS,
@@ -21,7 +21,7 @@ from sayback.fields.place_words import (
 )
 from sayback.fields.roads import tidy
 from sayback.fields.vehicle_words import descriptions
-from sayback.fields.words import HESITATIONS, Span, Word, at, joined, vocabulary
+from sayback.fields.words import COMMON, HESITATIONS, Span, Word, at, joined, vocabulary
 
 _MOST_WORDS = 40
 _MOST_PHRASES = 60
@@ -74,7 +74,10 @@ def place_phrases(text: str) -> tuple[Phrase, ...]:
             kept = words[start:stop]
             written = tidy(kept[0].written + "".join(_gap(word) + word.written for word in kept[1:]))
             lead = tuple(word.text for word in words[max(0, start - 3, previous) : start])
-            opens = words[start].after_pause or at(words, start - 1) in ("it's", "is", "to", "said")
+            is_introduction = lead[-2:] in (("this", "is"), ("name", "is"))
+            opens = not is_introduction and (
+                words[start].after_pause or at(words, start - 1) in ("it's", "is", "to", "said")
+            )
             evidence = weigh(written, kept, is_clause=opens and not joined(words, stop))
             phrases.append(Phrase(written, (kept[0].start, kept[-1].end), evidence, lead, start == previous))
             previous = stop
@@ -163,7 +166,7 @@ def _is_break(words: Sequence[Word], index: int) -> bool:
     if word.text in ("i", "us"):
         is_spelled = not word.after_pause and len(at(words, index - 1)) == 1
         return is_spelled or not (following[:1].isdigit() or following in ("route", "highway"))
-    if word.text in ("my", "our", "a", "an"):
+    if word.text in ("my", "our", "a", "an") and word.gap and not (following and not words[index + 1].gap):
         return not (_is_exit_letter(words, index) or _leads_to_place(words[index + 1 : index + 5]))
     if word.text in _TRADES:
         return following not in _PREMISES
@@ -172,7 +175,12 @@ def _is_break(words: Sequence[Word], index: int) -> bool:
         return not (
             is_name and following and (words[index + 1].written.istitle() or following in PLACE_NOUNS)
         )
-    is_verb = word.text.endswith(("ing", "ed")) and len(word.text) > 5 and not is_name
+    is_verb = (
+        word.text.endswith(("ing", "ed"))
+        and len(word.text) > 5
+        and not is_name
+        and not word.text.endswith("ounded")
+    )
     return (
         is_verb and word.text not in LINKS and word.text not in PLACE_NOUNS and following not in PLACE_NOUNS
     )
@@ -194,14 +202,37 @@ def _leads_to_place(words: Sequence[Word]) -> bool:
 
 
 def _trimmed(words: Sequence[Word], first: int, end: int) -> Span:
-    """Without the words at either end that only join it to the sentence around it."""
+    """Without the words at either end that belong to the sentence around it."""
+    end = min(end, first + 2 * _MOST_WORDS)
+    first, end = _past_subject(words, first, end), _before_next_subject(words, first, end)
     while first < end and _is_loose(words[first].text, words[first + 1].text if first + 1 < end else ""):
         first += 1
     while first < end and (words[end - 1].text in LINKS or words[end - 1].text == "out"):
-        if _is_exit_letter(words, end - 1) or (words[end - 1].text, at(words, end - 2)) == ("right", "the"):
+        if _is_exit_letter(words, end - 1) or (at(words, end - 2), words[end - 1].text) == ("the", "right"):
             break
         end -= 1
     return first, end
+
+
+def _past_subject(words: Sequence[Word], first: int, end: int) -> int:
+    """Past the "blowout" of "I had a blowout on I-95"."""
+    start = next((index for index in range(first, end) if words[index].text in PREPOSITIONS), first)
+    head = words[first:start]
+    is_sentence = head and (not head[0].after_pause or any(word.text in COMMON - LINKS for word in head))
+    return start if is_sentence and not any(map(_could_be_place, head)) else first
+
+
+def _before_next_subject(words: Sequence[Word], first: int, end: int) -> int:
+    """Before the "and the" of "on I-95 and the check engine light is on"."""
+    for index in range(first + 1, end - 1):
+        if (words[index].text, words[index + 1].text) == ("and", "the"):
+            return end if any(map(_could_be_place, words[index:end])) else index
+    return end
+
+
+def _could_be_place(word: Word) -> bool:
+    is_listed = any(word.text in table for table in (PLACE_NOUNS, DIRECTIONS, TRAVEL, ORDINALS, _AMOUNTS))
+    return is_listed or not word.written.islower()
 
 
 def _is_loose(word: str, following: str) -> bool:

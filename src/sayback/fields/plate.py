@@ -92,7 +92,12 @@ class Plate(Code):
     @classmethod
     def _settle(cls, run: Run) -> Characters:
         """Each "oh" as the letter or the digit, whichever makes a far more usual plate."""
-        options = [(c, replace(c, text=c.twin, twin=c.text)) if c.twin else (c,) for c in run.characters]
+        options = [
+            (c, replace(c, text=c.twin, twin=c.text))
+            if c.twin == "O" or (c.twin and _among_digits(run, n))
+            else (c,)
+            for n, c in enumerate(run.characters)
+        ]
         best = max(product(*options), key=lambda characters: cls.prior(spelled(characters)))
         return best if cls.prior(spelled(best)) > 1.5 * cls.prior(run.text) else run.characters
 
@@ -112,6 +117,10 @@ class Plate(Code):
 
     def _certainty(self) -> float:
         return super()._certainty() * (1.0 if self._is_complete() else 0.7)
+
+
+def _among_digits(run: Run, index: int) -> bool:
+    return run.text[max(0, index - 1) : index + 2].replace("O", "0").isdigit()
 
 
 @cache

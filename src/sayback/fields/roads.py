@@ -9,16 +9,15 @@ from sayback.fields.words import any_of, vocabulary
 _POINT = any_of(COMPASS)
 _TYPE = any_of(word.title() for word in STREET_TYPES - {*ABBREVIATIONS, "broadway"})
 _NAME = r"(?:(?!I-|US\b)[A-Z][\w']*|\d+(?:st|nd|rd|th))"
-_SIGN = r"(?:I-|(?:US|SR|FM|CR) |(?:State |County )?(?:Route|Highway) |(?:State|County) Road )"
+_SIGN = r"(?:I-|(?:US|SR|FM|CR|Loop) |(?:State |County )?(?:Route|Highway) |(?:State|County) Road )"
 _BEFORE_STREET = rf"(?: (?!{any_of(LINKS)}\b|exit|mile)\w+){{1,2}} {any_of(STREET_TYPES)}\b"
-_UNIT = r"(?:miles?|blocks?|feet|yards|kilometers?|km|exits)"
 
 DIRECTION = rf"\b{any_of(DIRECTIONS - COMPASS)}\b"
 HIGHWAY = (
     rf"\b(?:{_SIGN}\d{{1,4}}[A-Z]?\b"
     r"|(?<=\bthe )[AM]\d{1,3}\b|[AM]\d{1,3}(?= \w+bound)"
     rf"|(?<!exit )(?<!marker )(?<![.\d])\d{{1,3}}(?= \w+bound| freeway| (?:at|near|by) (?:exit|mile))"
-    rf"|(?:(?<=\bon )|(?<=\bon the )|(?<=^the ))\d{{1,3}}\b(?![ .-]?\d| {_UNIT}| {_NAME}))"
+    rf"|(?:(?<=\bon )|(?<=\bon the )|(?<=^the ))(?!1\b)\d{{1,3}}(?=$|,| (?:{any_of(LINKS)}|exit|mile marker)\b))"
 )
 STREET = rf"\b(?:(?:{_NAME} ){{1,4}}{_TYPE}|Broadway)\b(?! \d)"
 EXIT = r"(?<=\bexit )\d{1,3}[A-E]?\b"
@@ -39,7 +38,7 @@ _NOT_A_NAME = (
 ) - {"front"}
 _DIGITS = r"(\d(?:(?:-\d\d?| \d)\b(?! (?:miles?|blocks?)))+|\d+)"
 _RULES = (
-    (rf"\b(?:i|eye|interstate)[ -]?{_DIGITS}", lambda m: "I-" + _bare(m[1])),
+    (rf"\b(?:i|eye|(?:in|en)[a-z]{{1,4}}[ -]?s?tate)[ -]?{_DIGITS}", lambda m: "I-" + _bare(m[1])),
     (rf"\bu\.? ?s\.?[ -]?(?:(?:route|highway) )?{_DIGITS}", lambda m: "US " + _bare(m[1])),
     (rf"\b(sr|fm|cr)[ -]?{_DIGITS}", lambda m: f"{m[1].upper()} {_bare(m[2])}"),
     (rf"\b(?:route|rte|rt|root)[ -]?{_DIGITS}", lambda m: "Route " + _bare(m[1])),
@@ -53,14 +52,14 @@ _RULES = (
         rf"\b(?:mile[ -]?(?:marker|post|mark)|(?<!\d )mile|marker|mm) {_DIGITS}",
         lambda m: "mile marker " + _bare(m[1]),
     ),
-    (r"(?<![\w-])(\d+) mile marker\b(?! \d)", lambda m: "mile marker " + m[1]),
-    (rf"\b({_POINT})[ -]?bound\b", lambda m: m[1].lower() + "bound"),
+    (r"(?:\bthe )?(?<![\w-])(\d+) mile marker\b(?! \d)", lambda m: "mile marker " + m[1]),
+    (rf"\b({_POINT})[ -]?(?:[bfp]?ound(?:ed)?|bond|band)\b", lambda m: m[1].lower() + "bound"),
     (rf"\b{any_of(TRAVEL)} ({_POINT})(?:bound)?\b", lambda m: m[1].lower() + "bound"),
     (r"(?<=\d) ?([nsew])b\b", lambda m: f" {_initial(m[1])}bound"),
-    (r"(I-\d+) ?([nsew])\b", lambda m: f"{m[1]} {_initial(m[2])}bound"),
+    (rf"(I-\d+) ?([nsew])\b(?! {_POINT})", lambda m: f"{m[1]} {_initial(m[2])}bound"),
     (rf"^({_POINT})(?= (?:on|near|at|by|just|past)\b|$)", lambda m: m[1].lower() + "bound"),
     (
-        rf"(\d|way|pike|interstate) ({_POINT})\b(?! of\b| side\b|{_BEFORE_STREET})",
+        rf"(\d[ew]?|way|pike|interstate) ({_POINT})\b(?! of\b| side\b|{_BEFORE_STREET})",
         lambda m: f"{m[1]} {m[2].lower()}bound",
     ),
 )
@@ -89,22 +88,26 @@ def tidy(phrase: str) -> str:
 
 
 def _name_street(words: list[str], index: int) -> None:
-    first = index
+    """Put in capitals the name that ends with the word at an index, such as "st"."""
+    first, kind = index, words[index].lower()
     while first > max(0, index - 3) and _is_name(words[first - 1]):
         first -= 1
         if words[first].lower() in ORDINALS or words[first][0].isdigit():
             first -= first > 0 and words[first - 1].lower() in COMPASS
             break
-    kind = words[index].lower()
-    is_generic = (
-        first
-        and words[first - 1] in ("a", "the")
-        and words[index - 1].islower()
-        and kind in ("road", "lane", "way", "place", "street")
-    )
-    if (first < index and not is_generic) or kind == "broadway":
+    if kind == "broadway" or (first < index and not _is_generic(words, first, index)):
         words[first:index] = [word[0].upper() + word[1:] for word in words[first:index]]
         words[index] = ABBREVIATIONS.get(kind, kind.title())
+
+
+def _is_generic(words: list[str], first: int, index: int) -> bool:
+    """For "a quiet street" and "some dark place"."""
+    lead = words[first - 1] if first else ""
+    if not words[index - 1].islower() or lead.isdigit():
+        return False
+    return words[index] in ("place", "way") or (
+        lead in ("a", "the") and words[index] in ("road", "lane", "street")
+    )
 
 
 def _is_name(word: str) -> bool:

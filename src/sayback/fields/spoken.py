@@ -140,6 +140,9 @@ def _attempts(pieces: list[Piece], words: Sequence[Word]) -> Iterator[tuple[Role
     marker, attempt = Role.ECHO, list[_Said]()
     for previous, piece in zip([None, *pieces], pieces, strict=False):
         if piece.characters:
+            if attempt and previous and _is_afterthought(piece, previous, words):
+                yield marker, attempt
+                marker, attempt = Role.ECHO, []
             is_article = words[piece.first].written == "a" and previous and previous.role is Role.ECHO
             attempt += [] if is_article and piece is not pieces[-1] else _said(piece, previous, words)
         elif piece.role is not Role.FILLER:
@@ -149,6 +152,12 @@ def _attempts(pieces: list[Piece], words: Sequence[Word]) -> Iterator[tuple[Role
             if marker is not Role.RESTART and piece.role is not Role.ECHO:
                 marker = piece.role
     yield marker, attempt
+
+
+def _is_afterthought(piece: Piece, previous: Piece, words: Sequence[Word]) -> bool:
+    """For the "T as in tango" of "4TRX882, T as in tango", which may only explain a letter."""
+    is_explained = at(words, piece.first + 1) == "as" and words[piece.first].after_pause
+    return is_explained and words[previous.first].text.isdigit() and not words[previous.first].gap
 
 
 def _said(piece: Piece, previous: Piece | None, words: Sequence[Word]) -> list[_Said]:

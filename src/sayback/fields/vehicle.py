@@ -8,13 +8,15 @@ from typing import Self
 
 from sayback.fields.base import Field, Part, Reading
 from sayback.fields.catalog import BODIES, COLORS, SHADES, catalog, key
-from sayback.fields.numbers import NAMES, say_number
-from sayback.fields.vehicle_words import ABOUT_A_VEHICLE, Description, Detail, descriptions
+from sayback.fields.numbers import NAMES, numeral_words, say_number
+from sayback.fields.vehicle_details import Detail
+from sayback.fields.vehicle_words import ABOUT_A_VEHICLE, Description, descriptions
 from sayback.fields.words import COMMON, any_of, only_carriers, plain, split, trails_off, without
 
 _MOST_PARTS = 30
 _ORDER = ("year", "color", "make", "model", "body")
 
+_ANSWER = re.compile(r"(?i)\W*(?:(?:no|sorry|it's|it is)\W+)*(?:an?|the) ([\w -]{1,16})\W*")
 _UNLISTED = re.compile(
     r"(?:\b[Ii]t's|\b[Dd]rive|\b[Dd]riving|^\W*)\s*\b[Aa]n? ([A-Z][a-z]{2,}(?: [A-Z][a-z]+)?)\W*$"
 )
@@ -120,24 +122,20 @@ class Vehicle(Field):
                 if re.search(r"(?i)\b(?:it's|it is|car is|car's)\W*$", text[: d.span[0]][-12:])
             ]
         parts = [part for description in found for part in description.parts]
-        if not parts and self.make and len(text) < 60:
+        if not parts and self.make:
             parts = self._model_in(text)
         if not parts or {part.name for part in parts} >= {*self.parts(), "make"}:
             return None
-        return self._with(parts)
+        is_bare_number = len(numeral_words(text)) == 1 and parts[0].name == "year"
+        return None if is_bare_number else self._with(parts)
 
     def _model_in(self, text: str) -> list[Detail]:
-        """A model that means something only beside its make, such as the "3" of a Mazda."""
-        answer = " ".join(
-            word.written for word in split(text) if word.text not in ABOUT_A_VEHICLE or len(word.text) == 1
-        )
-        found = descriptions(f"{self.make} {re.sub(r'^a ', '', answer)}")
-        is_all = len(found) == 1 and found[0].span[1] >= len(f"{self.make} {answer}") - 2
-        return (
-            [part for part in found[0].parts if part.name == "model" and part.certainty > 0.6]
-            if is_all
-            else []
-        )
+        """A model that is recognised only beside its make, as in "no, it's a 3" of a Mazda."""
+        answer = _ANSWER.fullmatch(text)
+        found = descriptions(f"{self.make} {answer[1]}") if answer else ()
+        return [
+            part for each in found for part in each.parts if part.name == "model" and part.certainty >= 0.8
+        ]
 
     def _with(self, parts: Iterable[Detail]) -> Self:
         """The vehicle with each part in turn, dropping a make or model that the new one contradicts."""
