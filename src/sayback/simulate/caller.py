@@ -84,7 +84,8 @@ class SimulatedCaller:
             await asyncio.sleep(began + step * CHUNK_S - call.now())
             self._now = call.now()
             if self._over or self._now > LONGEST_CALL_S:
-                return call.hung_up()
+                call.hung_up()
+                return
             self._act(call)
             if self._pending:
                 speech, self._pending = self._pending, ()

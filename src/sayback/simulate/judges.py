@@ -1,7 +1,7 @@
 """A finished call, graded by LiveKit's judges with the configured language model."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from livekit.agents import evals, llm
 
@@ -11,7 +11,7 @@ from sayback.simulate.outcome import Outcome
 from sayback.speech.settings import StackSettings
 from sayback.speech.stacks import open_llm
 
-JUDGES = {
+JUDGES: dict[str, Callable[[], evals.Evaluator]] = {
     "task_completion": evals.task_completion_judge,
     "tool_use": evals.tool_use_judge,
     "relevancy": evals.relevancy_judge,
@@ -25,7 +25,7 @@ async def judge(agent: Agent, outcome: Outcome, names: Sequence[str]) -> list[st
             raise SaybackError(
                 "Judges need a language model. Set SAYBACK_LLM, or take them out of the scenario."
             )
-        judges: list[evals.Evaluator] = [JUDGES[name]() for name in names]
+        judges = [JUDGES[name]() for name in names]
         result = await evals.JudgeGroup(llm=model, judges=judges).evaluate(_history(agent, outcome))
     verdicts = ((each.name, result.judgments.get(each.name)) for each in judges)
     return [

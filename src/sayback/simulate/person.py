@@ -86,9 +86,9 @@ class Person:
             return (self._luck.choice(("I don't know it.", "Sorry, I can't see it from here.")),)
         rng = Random(f"{self._seed} {fact.name} {self._told[fact.name]}")
         if fact.name in self.habits.slips and not self._told[fact.name]:
-            *start, last = fact.value.spelling()
+            start, last = fact.value.spelling()[:-1], fact.value.spelling()[-1]
             other = fact.kind.alphabet[fact.kind.alphabet.index(last) - 1]
-            fact = replace(fact, value=fact.kind.from_spelling("".join(start) + other))
+            fact = replace(fact, value=fact.kind.from_spelling(start + other))
         self._told[fact.name] += 1
         return tell(fact, manner, rng, named=named, plainly=self._plainly)
 
@@ -171,7 +171,9 @@ class Person:
         if chosen:
             return self._say(f"{answers[chosen]}.")
         return self._say(
-            "Neither,", 0.1, *((f"it's {[*answers.values()][0]}.",) if place and answers else self.tell(fact))
+            "Neither,",
+            0.1,
+            *((f"it's {next(iter(answers.values()))}.",) if place and answers else self.tell(fact)),
         )
 
     def _verdict(self) -> Reply:

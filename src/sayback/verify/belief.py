@@ -47,7 +47,9 @@ class Belief:
 
     def hear(self, heard: Heard, reading: Reading | None) -> Self:
         """Add an attempt at the whole value. `reading` is what the kind's parser found in `heard.text`."""
-        before = self._attempts or (Spelling(self.kind) if self.kind.alphabet else Parts(self.kind))
+        before: Model[Any] = self._attempts or (
+            Spelling(self.kind) if self.kind.alphabet else Parts(self.kind)
+        )
         attempts = before.hear(heard, reading)
         if attempts is None:
             return self

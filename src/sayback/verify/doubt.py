@@ -67,4 +67,5 @@ def expected_confidence(chances: Mapping[Any, float], slot: Slot) -> float:
 
 def keypad_choice(lead_in: str, options: tuple[str, ...], say: Callable[[str], str]) -> str:
     presses = ", ".join(f"{key} for {say(option)}" for key, option in enumerate(options, 1))
-    return f"{lead_in}, press {presses}, or {len(options) + 1} for {'neither' if len(options) > 1 else 'something else'}."
+    other = "neither" if len(options) > 1 else "something else"
+    return f"{lead_in}, press {presses}, or {len(options) + 1} for {other}."

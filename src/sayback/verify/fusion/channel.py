@@ -83,7 +83,7 @@ class Aligner:
         paths = self._starts
         for column in codes.T:
             paths = paths * self._drops[column] + (paths * self._matches[column]) @ self._advances
-        return paths @ self._ends
+        return np.asarray(paths @ self._ends)
 
 
 def _matches(profile: Profile, faults: Table, alphabet: Alphabet) -> Table:

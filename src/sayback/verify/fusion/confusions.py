@@ -19,7 +19,7 @@ WRITTEN_AS = {"5V": 90.0, "FS": 40.0, "0O": 50.0, "LO": 30.0, "EA": 35.0, "Q2": 
 """Swaps that mostly go one way, from the first to the second. Some recognisers write Roman numerals."""
 FAINT = "NSRZMLHF"
 """Letters whose names pass for small words, and so get lost."""
-FAINT_DROPS = 4.0
+FAINT_DROPS = 3.0
 
 
 @dataclass(frozen=True, eq=False)

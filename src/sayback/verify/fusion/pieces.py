@@ -47,7 +47,7 @@ def sound_alikes(text: str) -> list[str]:
             and len(number[0]) < 4
             and not text[number.end() :].startswith(("th", "@"))
         ):
-            tens, units = number[0][-2:]
+            tens, units = number[0][-2], number[0][-1]
             alikes.append(
                 text[: number.end() - 2] + (units + "0" if tens == "1" else "1" + tens) + text[number.end() :]
             )

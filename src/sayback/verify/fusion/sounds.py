@@ -24,7 +24,6 @@ for _character, *_words in map(str.split, _SOUNDS.split(";")):
     SOUNDS |= {word: SOUNDS.get(word, "") + _character for word in _words}
 ANCHORED = 0.05
 """The faults in a letter that came with a spelling word, against a bare one's."""
-IDLE = 0.45
 PAIRS = {"angie": "NG", "ellie": "LE", "essay": "SA", "any": "NE", "envy": "NV", "empty": "MT", "essex": "SX"}
 
 
@@ -71,7 +70,7 @@ def _sounds(piece: Piece, words: Sequence[Word]) -> list[Sound]:
 
 def _word(word: str) -> Sound | None:
     if options := SOUNDS.get(word) or HOMOPHONES.get(word):
-        return Sound(options, absent=IDLE if word in CARRIERS else 0.25, faults=3.0)
+        return Sound(options, absent=0.45 if word in CARRIERS else 0.25, faults=3.0)
     if word in CARRIERS:
         return None
     return Sound(word[0].upper(), absent=0.4, faults=5.0)

@@ -15,15 +15,12 @@ from sayback.verify.fusion.sounds import ANCHORED, Sound, by_sound, is_corrected
 from sayback.verify.fusion.trust import is_exact, trust
 
 USUAL_LENGTH = 7
-MOST_ALTERNATIVES = 6
-MOST_LENGTHS = 3
-MOST_LOOSE = 2
+MOST_ALTERNATIVES, MOST_LOOSE, MOST_LENGTHS = 6, 2, 3
 LEAST_LOOSE = 5
-LOOSE = 6.0
-RANK = 1.5
-STRAY = 0.005
-CUT = 0.06
-CUT_SHORT = 0.5
+"""How many likely characters make a turn an attempt, although the parser found none in it."""
+LOOSE, STRAY, CUT, CUT_SHORT = 6.0, 0.005, 0.06, 1.0
+"""Against the distrust in a transcript: the weight of its reading by sound, the chance that it is no attempt, and the
+chance that an end is missing from one that looks whole and from one that does not."""
 SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
 """The two listen to the same sound, so together they count for little more than one."""
 
@@ -74,7 +71,7 @@ def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Wit
     faults: dict[str, Table] = {}
     loose: list[Profile] = []
     for rank, text in enumerate((heard.text, *heard.alternatives[:MOST_ALTERNATIVES])):
-        weight = (1 - sure) / (rank + RANK) if rank else sure
+        weight = (1 - sure) / (rank + 3) if rank else sure
         found = kind.parse(text, asked=True) if rank else reading
         if found and (spelling := found.value.spelling()):
             weights[spelling] = weights.get(spelling, 0.0) + weight * found.certainty
@@ -82,7 +79,7 @@ def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Wit
         if rank < MOST_LOOSE and not is_exact(heard) and (sounds := by_sound(text, kind.alphabet)):
             loose.append(_loose(kind, sounds, weight * (1 - sure) * LOOSE, fault_rate(sure)))
     profiles = (*_profiles(kind, weights, faults), *loose)
-    if loose and not weights and (loose[0].absent < 0.5).sum() >= LEAST_LOOSE:
+    if loose and not weights and np.sum(loose[0].absent < 0.5) >= LEAST_LOOSE:
         weights = {loose[0].likeliest(alphabet_of(kind.alphabet))[-1]: 1.0}
     if not weights:
         return None
