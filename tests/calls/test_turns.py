@@ -164,6 +164,7 @@ async def test_unbroken_talk_is_cut_short_and_the_agent_speaks_up(rig):
     await rig.say("and now the news from around the world this morning", 60)
     spoken = [event for event in rig.of("agent") if event.start > began and not event.interrupted]
     assert spoken[0].start - began < 22
+    assert rig.field("location").state not in ("clean", "confirmed")
 
 
 @after(DETAILS[0])

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from sayback.agent import Agent
 from sayback.call.actions import background
 from sayback.call.sounds import Sounds
+from sayback.heard import Heard
 from sayback.minds import open_minds
 from sayback.minds.interface import Host, Mind
 from sayback.settings import CallSettings
@@ -17,7 +18,7 @@ from sayback.speech.interfaces import Stack
 from sayback.speech.settings import StackSettings
 from sayback.speech.stacks import open_llm, open_stack
 from sayback.store import Store
-from sayback.verify.slot import slots_for
+from sayback.verify.gate import Gate
 
 if TYPE_CHECKING:
     from sayback.line.scorers import Scorer
@@ -50,9 +51,7 @@ async def open_runtime(
 ) -> AsyncIterator[Runtime]:
     """Load everything that calls need, or say what is wrong. Without `speech`, no speech model is loaded."""
     settings, stack_settings = settings or CallSettings.load(), stack_settings or StackSettings.load()
-    for tool in agent.tools.values():
-        if tool.confirm:
-            slots_for(tool, settings.region)
+    gates = [Gate(tool, region=settings.region) for tool in agent.tools.values() if tool.confirm]
     async with AsyncExitStack() as held:
         store = await Store.open(settings.db)
         held.push_async_callback(store.aclose)
@@ -63,8 +62,16 @@ async def open_runtime(
             runtime.scorer = await asyncio.to_thread(open_scorer, scorer)
             runtime.stack = await held.enter_async_context(open_stack(agent, stack_settings))
             llm = runtime.stack.llm
+            await asyncio.to_thread(_rehearse, gates)
         else:
             llm = await held.enter_async_context(open_llm(agent, stack_settings))
         runtime.minds = await held.enter_async_context(open_minds(agent, llm))
         await held.enter_async_context(background(store, agent))
         yield runtime
+
+
+def _rehearse(gates: list[Gate]) -> None:
+    """Have each kind load its tables now, rather than in the first caller's turn."""
+    heard = Heard("a blue Honda at exit 2, 202 555 0123")
+    for slot in (slot for gate in gates for slot in gate.form):
+        slot.hear(heard, slot.kind.parse(heard.text, asked=True))

@@ -1,5 +1,6 @@
 """The sound of each part of a prompt. Fixed parts are made once, and shared by all calls."""
 
+import asyncio
 from collections import OrderedDict
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -11,6 +12,8 @@ from sayback.speech.interfaces import SpeechFailed, Voice
 from sayback.verify.prompts import Once
 
 MOST_CACHED = 200
+KEPT_S = 1800.0
+"""A sound made by a voice that was standing in for another is not kept for ever."""
 SILENT = 0.01
 MARGIN_S = 0.02
 
@@ -18,16 +21,16 @@ MARGIN_S = 0.02
 class Sounds:
     def __init__(self, voice: Voice) -> None:
         self._voice = voice
-        self._cache: OrderedDict[tuple[str, int], list[Audio]] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, int], tuple[float, list[Audio]]] = OrderedDict()
 
     def has(self, text: str, rate: int) -> bool:
-        return (text, rate) in self._cache
+        return (text, rate) in self._cache and asyncio.get_running_loop().time() < self._cache[text, rate][0]
 
     async def of(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
         """With no silence at either end, so that the first word comes at once and the last marks the end."""
         if self.has(text, rate):
             self._cache.move_to_end((text, rate))
-            for audio in self._cache[text, rate]:
+            for audio in self._cache[text, rate][1]:
                 yield audio
             return
         made: list[Audio] = []
@@ -50,6 +53,6 @@ class Sounds:
         if not made and any(character.isalnum() for character in text):
             raise SpeechFailed("The voice gave no audio.")
         if not isinstance(text, Once):
-            self._cache[text, rate] = made
+            self._cache[text, rate] = asyncio.get_running_loop().time() + KEPT_S, made
             if len(self._cache) > MOST_CACHED:
                 self._cache.popitem(last=False)

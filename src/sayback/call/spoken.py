@@ -86,7 +86,7 @@ class SpokenFloor(Floor):
         super().press(key)
         if self._keypad.busy:
             self._ears.abandon()
-            self._speaker.hold()
+            self.on_yield()
 
     def offer(self, heard: Heard) -> None:
         self._ears.abandon()

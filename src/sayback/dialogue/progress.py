@@ -1,9 +1,10 @@
 """How far a turn has got towards answering what was asked."""
 
+from sayback.fields import Location
 from sayback.heard import Heard, Source
 from sayback.turns.endpoint import Progress, dangles, hesitates
 from sayback.verify.answers import Verdict, read_answer
-from sayback.verify.gate import Gate
+from sayback.verify.gate import FIRM, Gate
 from sayback.verify.intents import Intent, intent_of, says_nothing
 from sayback.verify.slot import Step
 
@@ -11,28 +12,31 @@ CONTINUES_S = 1.7
 
 
 def progress_of(heard: Heard, gate: Gate | None) -> Progress:
-    if hesitates(heard.text) and heard.source is Source.SPEECH and not read_answer(heard).verdict:
+    if hesitates(heard.text):
         return Progress.UNFINISHED
     unsure = Progress.UNFINISHED if dangles(heard.text) else Progress.OPEN
     question = gate.question if gate else None
     if gate is None or question is None:
         return unsure
-    verdict = read_answer(heard).verdict
-    if gate.takes_as_answer(heard):
-        if hesitates(heard.text):
-            return Progress.UNFINISHED
-        light = question.step is Step.DOUBT or (question.step is Step.READ_BACK and verdict is Verdict.YES)
-        if light or verdict is Verdict.YES:
-            return Progress.COMPLETE if light else Progress.WEIGHTY
+    answer = read_answer(heard)
+    if question.doubt and gate.takes_as_answer(heard):
+        return Progress.COMPLETE
+    if answer.verdict and question.wants_a_yes and heard.source is Source.KEYPAD:
+        return Progress.COMPLETE
+    if answer.verdict is Verdict.YES and question.wants_a_yes:
+        if answer.strength < FIRM:
+            return Progress.OPEN  # "That's right" may follow, and settle it.
+        return Progress.COMPLETE if question.step is Step.READ_BACK else Progress.WEIGHTY
     take = gate.take(heard)
-    if not take.complete or hesitates(heard.text):
+    if not take.complete:
         return Progress.UNFINISHED
     if take.touched:
-        spelled = gate.form[take.touched[-1]].kind.alphabet
-        return Progress.COMPLETE if spelled or unsure is Progress.OPEN else unsure
-    if verdict and question.step in (Step.OPENING, Step.READ_BACK, Step.SUMMARY, Step.ANYTHING_ELSE):
-        return unsure if unsure is Progress.UNFINISHED else Progress.WEIGHTY
-    getting_ready = question.name is not None and says_nothing(heard.text)
+        kinds = [gate.form[name].kind for name in take.touched]
+        if unsure is Progress.UNFINISHED and not kinds[-1].alphabet:
+            return unsure
+        rambles = any(kind.free or issubclass(kind, Location) for kind in kinds)
+        return Progress.WEIGHTY if rambles else Progress.COMPLETE
+    getting_ready = question.name is not None and question.blocks and says_nothing(heard.text)
     return Progress.UNFINISHED if getting_ready or intent_of(heard.text) is Intent.HOLD else unsure
 
 

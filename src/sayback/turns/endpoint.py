@@ -10,8 +10,8 @@ class Progress(Enum):
 
     COMPLETE = 0.12
     """The value or the answer is whole."""
-    WEIGHTY = 0.4
-    """A yes that sets off an action, or a bare no: "but" and the right value often follow."""
+    WEIGHTY = 0.35
+    """Whole, but more often follows: a "but" after the yes that sets off an action, or more of a place."""
     OPEN = 0.5
     UNFINISHED = 1.75
     """Inside a value, or still thinking."""
@@ -19,7 +19,7 @@ class Progress(Enum):
     """Not a turn at all: the agent carries on."""
 
 
-_HESITATES = phrases(r"(?:u+[hm]+|e+r+m*|and|but|or|sorry|i mean|no wait|hold on|hang on)$")
+_HESITATES = phrases(r"(?:(?<!uh )u+[hm]+|e+r+m*|and|but|or|sorry|i mean|no wait|hold on|hang on)$")
 _DANGLES = phrases(
     r"(?:the|a|an|my|at|near|by|to|of|with|for|from|between|past|because|so|its|im|like|exit|is|as in|double|triple)$",
     r"im (?:on|in)$",

@@ -75,6 +75,10 @@ class Room(Protocol):
     def crowded(self) -> bool: ...
 
     @property
+    def sounding(self) -> bool:
+        """Whether the agent is speaking."""
+
+    @property
     def line(self) -> str:
         """What the agent is saying, or has just said."""
 
@@ -97,6 +101,7 @@ class _Turn:
     heard: Heard | None = None
     answered: int | None = None
     progress: Progress = Progress.OPEN
+    capped: bool = False
     settled: bool = False
     """Whether two looks running found a whole answer, so that what goes on is somebody else."""
 
@@ -121,7 +126,7 @@ class TurnPolicy:
     def frame(self, t: float, voiced: bool) -> list[Decision]:
         self._run = self._run + 1 if voiced else 0
         if voiced and t < self._unbroken_until:
-            self._unbroken_until = t + 1.5
+            self._unbroken_until = t + CHATTER_S
         decisions: list[Decision] = []
         if self._run >= ONSET_FRAMES:
             if self._turn is None:
@@ -155,6 +160,9 @@ class TurnPolicy:
             return []
         if not turn.frames:
             heard = replace(heard, confidence=0.0)  # Nobody was heard to speak: never a firm yes.
+        turn.capped = turn.asked_at - turn.start >= LONGEST_TURN_S
+        if turn.capped or t < self._unbroken_until:
+            heard = replace(heard, risk=None)  # It may be a radio, however clear.
         progress = self._room.progress(heard) if heard.text else Progress.OPEN
         turn.settled = progress is turn.progress and progress in (Progress.COMPLETE, Progress.WEIGHTY)
         turn.heard, turn.answered, turn.progress = heard, revision, progress
@@ -166,7 +174,8 @@ class TurnPolicy:
             return []
         decisions: list[Decision] = []
         needed = WARY_ONSET_FRAMES if t < self._wary_until and self._room.talking_over(turn.start) else 0
-        if not turn.yielded and not turn.chatter and turn.frames >= needed:
+        stands_firm = turn.chatter or (self._crowded(t) and self._room.sounding)
+        if not turn.yielded and not stands_firm and turn.frames >= needed:
             turn.yielded = True
             decisions.append(Yield())
         return decisions + (self._decide(t, turn) or self._look(t, turn))
@@ -208,20 +217,16 @@ class TurnPolicy:
             return []
         if turn.chatter:
             return self._end(Taken(heard) if overlap.is_firm(heard.text) else Dropped(Verdict.NOISE, heard))
-        if (
-            heard.end - turn.start >= LONGEST_TURN_S - Progress.UNFINISHED.value - FRAME_S
-            and t - turn.start >= LONGEST_TURN_S
-        ):
-            self._unbroken_until = t + 1.5
-            return self._end(
-                Taken(heard)
-                if turn.progress is not Progress.BESIDE_THE_POINT
-                else Dropped(Verdict.NOISE, heard)
-            )
+        if turn.capped:
+            self._unbroken_until = t + CHATTER_S
+            return self._end(Taken(heard))
         if turn.settled and self._crowded(t):
             return self._end(Taken(heard))
         if turn.answered != self._revision or self._run:
             return []
+        return self._after_silence(t, turn, heard, over=over)
+
+    def _after_silence(self, t: float, turn: _Turn, heard: Heard, *, over: bool) -> list[Decision]:
         silence = t - turn.end
         if not heard.text or (over and overlap.is_echo(heard.text, self._room.line)):
             mumbled = not over and turn.frames * FRAME_S >= MUMBLE_S

@@ -114,14 +114,17 @@ class Gate:
         return len(self.form.given) > given
 
     def played(self, played: Played) -> list[Event]:
-        if self.question is None or played.prompt is not self.question.prompt or played.answerable_at is None:
+        question = self.question
+        if question is None or played.prompt is not question.prompt:
+            return []
+        if played.answerable_at is None:
+            if question.name and not self.asked:
+                self.form = self.form.put(self.form[question.name].passed_over(question.step))
             return []
         self._wait = replace(self._wait, played_at=played.answerable_at)
         if played.prompt.purpose in (Purpose.READ_BACK, Purpose.SUMMARY):
             said = Heard(played.text, played.start, played.end)
-            self.form = self.form.put(
-                *(self.form[name].noted("read_back", said) for name in self.question.values)
-            )
+            self.form = self.form.put(*(self.form[name].noted("read_back", said) for name in question.values))
         return self._news()
 
     def hear(self, heard: Heard) -> list[Command] | None:
@@ -160,7 +163,7 @@ class Gate:
         if question is None:
             return []
         self._wait = replace(self._wait, misses=self._wait.misses + 1)
-        if question.step is Step.KEYPAD:
+        if question.step is Step.KEYPAD and self.asked:
             self._channels = self._channels.voice_only()
         if question.wants_a_yes and self._wait.misses <= (MOST_MISSES if question.blocks else 1):
             if not self.asked:
@@ -170,13 +173,15 @@ class Gate:
             return self._report(HandOff("unclear"))
         if question.step is Step.WHICH:
             self.form = self.form.put(*(slot.distrust() for slot in self.form))
-        return self.advance(lead) if question.blocks else self.advance()
+        return self.advance(lead) if question.blocks and self.asked else self.advance()
 
     def resume(self) -> list[Command]:
         """Come back to the question after talk of something else."""
         question = self.question
         if question is None:
             return []
+        if question.name and not self.asked:
+            return self.advance()
         if question.step is Step.READ_BACK and question.name:
             return self._ask(questions.read_back(self.form[question.name]))
         if question.step in (Step.SUMMARY, Step.KEYPAD) or not question.blocks:
@@ -286,8 +291,8 @@ class Gate:
                 return self._change(take.mentioned, heard)
             return self.miss("That's okay.") if cannot_give(heard.text) else None
         was, self.form = self.form[take.touched[0]].value, take.form
-        if question.name and question.blocks and question.name not in take.touched:
-            self.form = self.form.put(self.form[question.name].passed_over())
+        if question.name and question.blocks and self.asked and question.name not in take.touched:
+            self.form = self.form.put(self.form[question.name].passed_over(question.step))
         slot = self.form[take.touched[0]]
         if slot.state is State.UNAVAILABLE:
             return self.advance("That's okay.")

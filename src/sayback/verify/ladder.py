@@ -7,7 +7,7 @@ from sayback.verify.slot import Slot, Step
 
 UNKNOWN_RISK = 0.5
 MOST_TRIES = {Step.READ_BACK: 4, Step.DOUBT: 3, Step.RETELL: 2, Step.REST: 3, Step.KEYPAD: 2}
-MOST_STEPS, MOST_STEPS_OPTIONAL = 10, 2
+MOST_STEPS, MOST_STEPS_OPTIONAL = 10, 4
 SECONDS = {Step.READ_BACK: 8, Step.DOUBT: 14, Step.RETELL: 19, Step.KEYPAD: 20}
 """About how long each step takes, with the read-back that must follow it."""
 
@@ -50,6 +50,8 @@ def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
     keyed = slot.evidence is not None and slot.evidence.source is Source.KEYPAD
     if (channels.can_key(slot) or channels.typing) and (Step.KEYPAD not in slot.steps or keyed):
         chances[Step.KEYPAD] = 0.8
+    if not slot.parameter.required:
+        chances = {}  # Never asked for twice: it is checked, or dropped.
     if slot.value is None:
         return chances
     confidence = slot.belief.confidence

@@ -135,9 +135,9 @@ class Slot:
     def tried(self, step: Step) -> "Slot":
         return replace(self, steps=(*self.steps, step))
 
-    def passed_over(self) -> "Slot":
-        """The caller gave another detail instead, so the last step has not failed."""
-        return replace(self, steps=self.steps[:-1])
+    def passed_over(self, step: Step) -> "Slot":
+        """The step was cut off, or the caller gave another detail instead, so it has not failed."""
+        return replace(self, steps=self.steps[:-1]) if self.steps[-1:] == (step,) else self
 
     def noted(self, step: str, heard: Heard | None = None) -> "Slot":
         known = self.value is not None
