@@ -20,6 +20,7 @@ class BrowserTransport(Transport):
     marks = keypad = typing = True
 
     def __init__(self) -> None:
+        self.observe: Callable[[Event], None] = lambda event: None
         self._outgoing: asyncio.Queue[str | bytes | None] = asyncio.Queue()
         self._numbers = itertools.count(1)
         self._unplayed: dict[int, str] = {}
@@ -42,6 +43,7 @@ class BrowserTransport(Transport):
         self._tell(type="clear")
 
     def send(self, event: Event) -> None:
+        self.observe(event)
         self._tell(**plain({"t": event.t, "type": event.type} | vars(event)))
 
     def complain(self, message: str) -> None:

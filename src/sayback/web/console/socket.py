@@ -2,11 +2,12 @@
 
 import asyncio
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from sayback.audio import RATE, from_pcm
-from sayback.call import Call
+from sayback.call import Call, Runtime
 from sayback.errors import SaybackError
 from sayback.transports import browser_messages as messages
 from sayback.transports.browser import BrowserTransport
@@ -15,6 +16,9 @@ from sayback.web.access import browser_caller
 from sayback.web.admission import Refused
 from sayback.web.limits import Inflow
 from sayback.web.services import Served, Services
+
+if TYPE_CHECKING:
+    from sayback.simulate.caller import SimulatedCaller
 
 router = APIRouter()
 
@@ -40,9 +44,8 @@ async def _write(socket: WebSocket, transport: BrowserTransport) -> None:
     async def write(message: str | bytes) -> None:
         await (socket.send_text(message) if isinstance(message, str) else socket.send_bytes(message))
 
-    with suppress(
-        WebSocketDisconnect, RuntimeError
-    ):  # Starlette raises the second once the socket has closed
+    # Starlette raises RuntimeError for a write to a socket that has closed.
+    with suppress(WebSocketDisconnect, RuntimeError):
         await transport.pour(write)
         await socket.close()
 
@@ -52,11 +55,22 @@ async def _take_call(
 ) -> None:
     caller = await browser_caller(socket, services)
     with services.admission.admit():
-        call = Call(services.runtime, transport, caller=caller, sample=sample)
+        simulated = await asyncio.to_thread(_sample_caller, services.runtime) if sample else None
+        call = Call(services.runtime, transport, caller=None if sample else caller, sample=sample)
         async with asyncio.TaskGroup() as tasks:
-            listening = tasks.create_task(_Listener(call, transport, sample).listen(socket))
+            inputs = [tasks.create_task(_Listener(call, transport, sample).listen(socket))]
+            if simulated:
+                transport.observe = simulated.observe
+                inputs.append(tasks.create_task(simulated.run(call, transport.monitor)))
             await call.run()
-            listening.cancel()
+            for task in inputs:
+                task.cancel()
+
+
+def _sample_caller(runtime: Runtime) -> "SimulatedCaller":
+    from sayback.simulate.sample import sample_caller
+
+    return sample_caller(runtime.agent, runtime.settings.region)
 
 
 class _Listener:

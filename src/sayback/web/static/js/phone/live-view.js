@@ -1,6 +1,6 @@
 // What the caller's page shows of a call, drawn from its events alone.
 
-import { $, callout, fill, h, redraw } from "../dom.js";
+import { $, callout, fill, h, icon, redraw } from "../dom.js";
 import { evidenceOf, fieldCard, fieldsIn } from "../fields.js";
 import { causeMeters } from "../line.js";
 import { note, noteOn, turn } from "../transcript.js";
@@ -19,6 +19,8 @@ const ADVICE = {
   bad: "Values are read back as they come.",
   unknown: "With no score, every value is read back.",
 };
+
+const SAMPLE = "A simulated caller, heard by the real pipeline. Nothing is sent.";
 
 const idle = JSON.parse($("#desk").dataset.idle);
 const UNSCORED = Object.fromEntries(idle.causes.map((cause) => [cause, null]));
@@ -75,6 +77,7 @@ export class LiveView {
   show(event) {
     const { type } = event;
     if (type === "start") this.#sample = event.sample;
+    if (type === "start" && event.sample) $("#transcript").append(h("p.note", null, icon("play"), SAMPLE));
     if (type === "state") showState(event.state);
     if (type === "line") showLine(event);
     if (type === "field") this.#fields.push(event);
