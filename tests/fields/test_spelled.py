@@ -87,6 +87,12 @@ def test_a_plate_is_read_however_it_is_said(said):
         ("it's a vanity plate, go blue", "GOBLUE"),
         ("LUV2SKI", "LUV2SKI"),
         ("123 456", "123456"),
+        ("apple banana cat 1 2 3", "ABC123"),
+        ("A B C, as in alpha bravo Charlie, 1 2 3", "ABC123"),
+        ("the letters are ABC and the numbers are 1234", "ABC1234"),
+        ("4TRX882, T as in tango", "4TRX882"),
+        ("G O 2 B E D", "GO2BED"),
+        ("I as in India, six two one", "I621"),
     ],
 )
 def test_letters_are_read_from_names_and_spelling_words(said, plate):
@@ -165,6 +171,11 @@ def test_a_plate_is_complete_when_its_shape_could_be_whole(said, complete):
         ("there's only one 8", "4TRX82"),
         ("drop the last digit", "4TRX88"),
         ("no, 883", "4TRX883"),
+        ("no, P as in Paul", "4PRX882"),
+        ("the lady got it wrong, the last digit's a nine", "4TRX889"),
+        ("no, the phone number ends in 0124", None),
+        ("we'll start in three, two, one", None),
+        ("it's in the middle, not to one side", None),
         ("no, it's 7ABC123", None),
         ("it's 555 not 559", None),
         ("no, exit 14", None),
@@ -199,7 +210,7 @@ def test_formats_are_hints_that_follow_the_region():
 
 
 def test_the_read_back_anchors_the_letters_that_could_be_misheard():
-    assert Plate("4TRX150").say() == "four, T as in tango, R, X, one five zero"
+    assert Plate("4TRX150").say() == "four, T as in tango, R X, one five zero"
     assert Plate("RX1").say(careful=True) == "R as in Romeo, X as in X-ray, one"
 
 

@@ -92,6 +92,9 @@ def test_a_colour_alone_waits_for_the_make():
         ("it's a 2015", "2015 blue Honda Civic"),
         ("it's a red Toyota Camry", None),
         ("I'm at the red barn", None),
+        ("no problem", None),
+        ("no, a red one", "red Honda Civic"),
+        ("no, it's an a cord", "blue Honda Accord"),
         ("202 555 2015", None),
     ],
 )

@@ -44,6 +44,7 @@ def apply_edit(old: str, text: str, alphabet: str) -> str | None:
     if len(text) > _LONGEST_EDIT:
         return None
     text = re.sub(rf"(?i),? \b{any_of(HESITATIONS)}\b,?", "", " ".join(text.split()))
+    text = re.sub(rf"(?i)\b({_UNIT})'s\b", r"\1 is", text)
     text = "".join(clause for clause in _CLAUSE.split(text) if _is_about_characters(clause))
     new = None
     for clause in re.split(rf"(?i)\band (?=(?:the|it) (?:last|ends|starts|{_ORDINAL}))", text):
@@ -64,6 +65,7 @@ class _Edit:
         self.alphabet = alphabet
 
     def apply(self, text: str) -> str | None:
+        """The result of the first rule that matches and fits the value, from the most explicit down."""
         rules: tuple[tuple[str, Callable[[re.Match[str]], str | None]], ...] = (
             (rf"{_DROP} (?:the )?{_POSITION}", self._drop_position),
             (rf"{_DROP} (?P<old>.+?)(?: {_EDGE}|$)", self._drop),
@@ -74,19 +76,13 @@ class _Edit:
             (rf"{_POSITION}.*?{_IS}(?! not\b)(?P<new>.+?)(?:{_NOT}|$)", self._position),
             (rf"(?P<new>.+?)(?:{_IS}|\bfor\b) the {_POSITION}", self._position),
             (rf"{_POSITION}(?(unit)|(?(count)|$))(?!.*{_IS})(?P<new>.+?)(?:{_NOT}|$)", self._position),
-            (
-                rf"{_ENDS_WITH}(?P<new>.+?)(?:{_NOT}(?P<old>.+)|$)",
-                self._edge,
-            ),
+            (rf"{_ENDS_WITH}(?P<new>.+?)(?:{_NOT}(?P<old>.+)|$)", self._edge),
             (rf"(?P<new>.+?){_EDGE}(?:.*{_NOT}(?P<old>.+))?", self._edge),
             (rf"{_NOT}(?P<old>.+?)(?:[,.;]|\bbut\b|\bit's\b|\bit is\b|\bi said\b)(?P<new>.+)", self._swap),
             (rf"(?P<new>.+){_NOT}(?P<old>.+)", self._swap),
             (rf"{_NOT} (?P<old>(?:an? )?\S+) (?P<new>.+)", self._swap),
             (r"\b(?:instead of) (?P<old>.+?),? (?:put|use|make it)(?P<new>.+)", self._swap),
-            (
-                r"\b(?:change|replace|swap|switch|make) (?P<old>.+?) (?:to|with|for|into|an?) (?P<new>.+)",
-                self._swap,
-            ),
+            (r"\b(?:change|replace|swap|make) (?P<old>.+?) (?:to|with|for|into|an?) (?P<new>.+)", self._swap),
             (rf"(?P<old>.+?){_IS}(?P<new>.+)", self._swap),
         )
         for pattern, rule in rules:
@@ -98,7 +94,9 @@ class _Edit:
         """The characters in a part of the turn: those nearest to the words that link it to the remainder."""
         text = _ARTICLE.sub(" ", match.groupdict().get(group) or "")
         if runs := read_runs(text, self.alphabet):
-            return runs[-1 if match.start(group) == 0 else 0].text
+            run = runs[-1 if match.start(group) == 0 else 0]
+            counted = re.match(r" ([a-z]+)", text[run.span[1] :].lower())
+            return "" if counted and counted[1] not in _EDIT_WORDS else run.text
         words = split(text)
         lone = HOMOPHONES.get(words[-1].text, "") if 0 < len(words) < 3 else ""
         return lone if lone in self.alphabet else ""
@@ -124,11 +122,10 @@ class _Edit:
 
     def _position(self, match: re.Match[str]) -> str | None:
         new = self._read(match, "new")
-        is_bare = not (
-            match["unit"] or match["count"] or re.search(r"(?i)\bthe $", match.string[: match.start()])
-        )
+        is_counted = match["unit"] or match["count"]
+        is_bare = not is_counted and not match.string[: match.start()].lower().endswith("the ")
         places = self._places(match, len(new))
-        if not new or not places or is_bare or (match["place"] == "middle" and not match["unit"]):
+        if not new or not places or is_bare or (match["place"] == "middle" and not is_counted):
             return None
         return self.old[: places[0]] + new + self.old[places[-1] + 1 :]
 

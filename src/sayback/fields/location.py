@@ -89,7 +89,11 @@ class Location(Field):
         return value
 
     def _without_opening(self) -> Self:
-        return type(self)(re.sub(r"^(?:on|at|in) (?=[A-Z\d]|the |exit |mile )", "", self))
+        return type(self)(
+            re.sub(
+                r"^(?:on|at|in) (?=[A-Z]|\d+\w* [A-Z\d]|\d+\w* (?:and|\w+bound)|the |exit |mile )", "", self
+            )
+        )
 
     def _extended(self, words: str) -> Self:
         if words in DIRECTIONS and self.road:
@@ -160,13 +164,15 @@ class Location(Field):
         said = self._of(kept)
         is_sure = any(phrase.evidence is Evidence.SURE for phrase in kept)
         is_on_road = is_sure and bool(said.parts().keys() - {"landmark"})
-        is_addition = (is_sure or _TOWN.match(said)) and _is_only(phrases, text)
+        is_repair = any(phrase.is_repair or phrase.is_denied for phrase in phrases)
+        is_new_landmark = is_repair and said.landmark and self.landmark
+        is_addition = (is_sure or is_new_landmark or _TOWN.match(said)) and _is_only(phrases, text)
         if not (said.direction or is_on_road or is_addition) or self._is_restated_by(said):
             return None
         value = self
         for name in (name for phrase in phrases if phrase.is_denied for name in part_spans(phrase.text)):
             value = value if name in said.parts() else value.with_part(name, "")
-        return value._merged(said, is_repair=any(phrase.is_repair or phrase.is_denied for phrase in phrases))
+        return value._merged(said, is_repair=is_repair)
 
     def _is_restated_by(self, said: Self) -> bool:
         if not (said.road and self.road) or _BESIDE.match(said):

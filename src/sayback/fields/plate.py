@@ -80,7 +80,7 @@ class Plate(Code):
             return False
         if mention.cue:
             return asked or len(text) > 2
-        if _ROAD.fullmatch(text):
+        if _ROAD.fullmatch(text) and not any(character.anchored for character in run.characters):
             return False
         is_spelled = len(set(run.spans)) > 3
         is_clear = all(character.certainty > 0.8 for character in run.characters)

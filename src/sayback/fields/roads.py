@@ -53,6 +53,7 @@ _RULES = (
         lambda m: "mile marker " + _bare(m[1]),
     ),
     (r"(?:\bthe )?(?<![\w-])(\d+) mile marker\b(?! \d)", lambda m: "mile marker " + m[1]),
+    (r"(?<=\d)(?= \d+ (?:miles?|blocks?)\b)", lambda _: ","),
     (rf"\b({_POINT})[ -]?(?:[bfp]?ound(?:ed)?|bond|band)\b", lambda m: m[1].lower() + "bound"),
     (rf"\b{any_of(TRAVEL)} ({_POINT})(?:bound)?\b", lambda m: m[1].lower() + "bound"),
     (r"(?<=\d) ?([nsew])b\b", lambda m: f" {_initial(m[1])}bound"),

@@ -24,7 +24,8 @@ def say_characters(text: str, *, careful: bool = False) -> str:
     said: list[str] = []
     for run in re.findall(r"[0-9]+|[^\W_]", text):
         said += map(say_digits, _groups(run)) if run.isdigit() else [say_character(run, careful=careful)]
-    return ", ".join(said)
+    # A voice pauses at every comma, so bare letters in a row go without.
+    return re.sub(r"(?<=\b[A-Z]), (?=[A-Z](?:, (?!as)|$))", " ", ", ".join(said))
 
 
 def _groups(digits: str) -> Iterable[str]:

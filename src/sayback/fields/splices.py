@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Container
 
+from sayback.fields.letters import NEAR
+
 Prior = Callable[[str], float]
 
 
@@ -35,7 +37,10 @@ def continued(old: str, new: str, prior: Prior) -> str:
 
 
 def said_again(old: str, new: str, prior: Prior, *, is_whole: bool) -> str | None:
-    """A value with one of its groups said again. In a whole value, the group must be recognisable."""
+    """A value with one of its groups or letters said again. In a whole value, the group must be recognisable."""
+    alike = [letter for letter in old if letter.isalpha() and letter in NEAR.get(new, "")]
+    if new.isalpha() and new not in old and len(alike) == 1:
+        return old.replace(alike[0], new)
     edges = {edge for group in re.finditer(r"\D+|\d{3}(?=\d\d)|\d+", old) for edge in group.span()}
     start = overwritten_from(old, edges - {len(old)}, new, prior, is_repair=True)
     end = start + len(new)

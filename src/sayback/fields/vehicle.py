@@ -122,8 +122,8 @@ class Vehicle(Field):
                 if re.search(r"(?i)\b(?:it's|it is|car is|car's)\W*$", text[: d.span[0]][-12:])
             ]
         parts = [part for description in found for part in description.parts]
-        if not parts and self.make:
-            parts = self._model_in(text)
+        if self.make and all(part.certainty < 1 for part in parts):
+            parts = self._model_in(text) or parts
         if not parts or {part.name for part in parts} >= {*self.parts(), "make"}:
             return None
         is_bare_number = len(numeral_words(text)) == 1 and parts[0].name == "year"

@@ -113,6 +113,8 @@ def _is_spelling(parts: Sequence[Detail], words: Sequence[Word]) -> bool:
     opening, before, after = words[first].text, at(words, first - 1), at(words, end)
     if at(words, first - 2) == "as" or (before == "for" and len(at(words, first - 2)) == 1):
         return True
+    if parts[0].name in ("color", "year"):
+        return False
     opens_spelling = (
         len(parts) == 1 or len(opening) == 1 or opening in SPELLING_WORDS or opening in HOMOPHONES
     )
