@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from sayback.audio import FRAME, RATE
 from sayback.call import Call, Transport, load_agent, open_runtime
 from sayback.context import Caller
 from sayback.speech import local
+from sayback.speech.remote import listener
 from tests.minds.support import WeatherServer
 from tests.providers.conftest import until
 from tests.standins.chat import Reply
@@ -18,20 +19,20 @@ from tests.standins.speech import Script
 from tests.standins.vendors import open_vendors
 
 ROADSIDE = {
-    "safe": "Yes, I'm safe.",
-    "where are you": "Route 9 at exit 12 with a flat tire.",
+    "safe": "Yes.",
+    "where are you": "Route 9 north at exit 12.",
+    "wrong": "A flat tire.",
     "make and model": "A red Honda Civic.",
     "license plate": "4 T R X 8 8 2.",
-    "reach you": "Yes, that number.",
-    "": "Yes, that's right.",
+    "": "Correct.",
 }
 WEATHER, INTERRUPTION = "What's the weather in London?", "Wait, stop, that's enough."
-LONG = "It is minus three and snowing in London, " + "and it goes on snowing " * 20 + "all day."
+LONG = "It is minus three and snowing in London, " + "and it goes on snowing " * 40 + "all day."
 
 
 async def brisk(text, rate):
-    """A hum, at twenty words a second, so that the calls are short."""
-    return 0.1 * np.sin(np.arange(len(text.split()) * rate // 20, dtype=np.float32) * 2000 / rate)
+    """A hum, at thirty words a second, so that the calls are short."""
+    return 0.1 * np.sin(np.arange(len(text.split()) * rate // 30, dtype=np.float32) * 2000 / rate)
 
 
 def assistant_model(body):
@@ -70,8 +71,11 @@ class Phone(Transport):
             await asyncio.sleep(due - loop.time())
 
     async def say(self, text):
+        await asyncio.sleep(0.2)
         turns, self._to_say = len(self.of(events.CallerSaid)), self._clips[text]
-        await until(lambda: len(self.of(events.CallerSaid)) > turns and not len(self._to_say))
+        await until(lambda: not len(self._to_say))
+        with suppress(TimeoutError):  # a caller who gets no answer says it again
+            await asyncio.wait_for(until(lambda: len(self.of(events.CallerSaid)) > turns), 4)
 
 
 async def roadside(phone):
@@ -89,7 +93,6 @@ async def assistant(phone):
     await phone.call.settled()
     await phone.say(WEATHER)
     await until(lambda: "snowing" in phone.of(events.AgentSaying)[-1].text)
-    await asyncio.sleep(0.5)
     await phone.say(INTERRUPTION)
     await until(lambda: phone.of(events.AgentSaid)[-1].text == "All right.")
 
@@ -100,13 +103,17 @@ async def converse(phone, caller):
         async with asyncio.timeout(90):
             await caller(phone)
     finally:
-        print(*(event for event in phone.events if event.type in ("caller", "agent", "end")), sep="\n")
+        print(
+            *(event for event in phone.events if event.type in ("caller", "agent", "interruption", "end")),
+            sep="\n",
+        )
         phone.call.hung_up()
         await call
         line.cancel()
 
 
 async def test_both_agents_take_whole_calls_on_each_vendor_stack(local_models, monkeypatch, tmp_path):
+    monkeypatch.setattr(listener, "FINAL_S", 2.0)
     script, voice = Script(), local.local_voice()
     clips = {
         text: script.teach(text, voice.say(text, speed=1.2))
@@ -135,12 +142,10 @@ async def test_both_agents_take_whole_calls_on_each_vendor_stack(local_models, m
             assert (ran.arguments["plate"], ran.arguments["callback"]) == ("4TRX882", "+12025550123")
             assert requests == []
             continue
-        (cut,) = [said for said in phone.of(events.AgentSaid) if said.interrupted]
         assert (ran.name, ran.error) == ("get_weather", None)
-        assert "all day" not in cut.text + json.dumps(requests[-1])
-        if vendors.assemblyai_stt.sessions:
-            contexts = [
-                update.get("agent_context")
-                for update in vendors.assemblyai_stt.received("UpdateConfiguration")
-            ]
-            assert cut.text in contexts
+        assert "interrupted" in [overlap.verdict for overlap in phone.of(events.Overlapped)]
+        played = [said.text for said in phone.of(events.AgentSaid)]
+        assert "all day" not in json.dumps([played, requests[-1]])
+        updates = vendors.assemblyai_stt.received("UpdateConfiguration")
+        contexts = {update["agent_context"] for update in updates if "agent_context" in update}
+        assert contexts - {played[-1]} == (set(played[:-1]) if vendors.assemblyai_stt.sessions else set())

@@ -93,7 +93,8 @@ async def test_finals_inside_one_turn_append(line):
     assert (await line.hear()).text == "two oh two five five five oh one two three."
 
 
-async def test_the_answer_to_an_abandoned_pause_does_not_end_the_next(line):
+async def test_the_answer_to_an_abandoned_pause_does_not_end_the_next(line, monkeypatch):
+    monkeypatch.setattr(listener, "GRACE_S", 20)
     line.server.delay_s = 0.15
     line.say("four one six")
     abandoned = asyncio.create_task(line.hear())
@@ -106,6 +107,13 @@ async def test_the_answer_to_an_abandoned_pause_does_not_end_the_next(line):
     await asyncio.sleep(0.05)
     line.say("seven")
     assert (await line.hear()).text == "four one six seven"
+
+
+async def test_the_tail_of_a_word_does_not_wait_for_an_answer_that_will_not_come(line):
+    line.say("correct")
+    await line.hear()
+    line.push(np.random.default_rng(0).uniform(-0.2, 0.2, 1000).astype(np.float32))
+    assert (await asyncio.wait_for(line.hear(), listener.FINAL_S / 2)).text == "correct"
 
 
 async def test_words_that_voice_detection_missed_are_reported(line):

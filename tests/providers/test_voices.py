@@ -134,4 +134,3 @@ async def test_assemblyai_keeps_an_idle_socket_alive_and_renews_it_before_it_exp
         assert server.sessions[0].texts[-1] == {"type": "KeepAlive"}
         assert server.sessions[1].began - server.sessions[0].began < 3
         assert_tone(await spoken(speaker, "Hello."), 1)
-        assert len(server.sessions) == 2

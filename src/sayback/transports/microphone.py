@@ -8,13 +8,12 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-import soxr
-
 from sayback.audio import RATE, Audio
 from sayback.call import Call, Runtime, Transport
 from sayback.context import LOCAL_USER
 from sayback.errors import SaybackError
 from sayback.events import Event
+from sayback.resampling import Resampler
 from sayback.transports.microphone_devices import Device, portaudio
 from sayback.transports.microphone_echo import EchoCanceller
 
@@ -34,7 +33,7 @@ class Microphone(Transport):
         self._show = show
         self._soon = asyncio.get_running_loop().call_soon_threadsafe
         self._canceller = EchoCanceller(in_rate, out_rate)
-        self._resampler = soxr.ResampleStream(in_rate, RATE, 1, quality="LQ")
+        self._resampler = Resampler(in_rate, RATE)
         self._queue: deque[tuple[Audio, str]] = deque()
         self._lock = threading.Lock()
         self.call = Call(runtime, self, caller=LOCAL_USER)
@@ -68,7 +67,7 @@ class Microphone(Transport):
         self._soon(self._hear, block.flatten())
 
     def _hear(self, block: Audio) -> None:
-        self.call.hear(self._resampler.resample_chunk(self._canceller.clean(block)))
+        self.call.hear(self._resampler.push(self._canceller.clean(block)))
 
 
 async def talk(runtime: Runtime, microphone: Device, speaker: Device, show: Callable[[Event], None]) -> None:

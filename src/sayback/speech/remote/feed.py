@@ -15,7 +15,7 @@ from sayback.speech.remote.transcript import Piece
 
 STALL_S = 6.0
 PACKET = RATE // 20 * 2
-"""The bytes that the vendors' plugins gather before they send: 50 ms."""
+"""The bytes in 50 ms, which is what the vendors' plugins send at a time."""
 
 
 class Feed:
@@ -28,11 +28,15 @@ class Feed:
 
     def __init__(self, plugin: stt.STT[Any]) -> None:
         self.stream = plugin.stream(conn_options=ONCE)
-        self.samples = 0
+        self._pushed = 0
+        self._spare = b""
 
     def push(self, audio: Audio) -> None:
-        self.samples += len(audio)
-        self.stream.push_frame(frame_of(audio))
+        """What is left over at a pause is silence, so it can wait for the next packet."""
+        self._spare += to_pcm(audio)
+        while len(self._spare) >= PACKET:
+            self.stream.push_frame(frame_of(self._spare[:PACKET]))
+            self._spare, self._pushed = self._spare[PACKET:], self._pushed + PACKET
 
     def steer(self, expectation: Expectation) -> bool:
         """Pass on what is expected. False if only a new connection could."""
@@ -65,14 +69,14 @@ class TappedFeed(Feed):
         self.tap = tap
 
     async def drain(self) -> None:
-        await self.tap.sent(self.samples * 2 - PACKET + 1)
+        await self.tap.sent(self._pushed)
 
     def stalled(self, wordless_s: float) -> bool:
         return self.tap.quiet_s > STALL_S
 
 
-def frame_of(audio: Audio) -> rtc.AudioFrame:
-    return rtc.AudioFrame(to_pcm(audio), RATE, 1, len(audio))
+def frame_of(pcm: bytes) -> rtc.AudioFrame:
+    return rtc.AudioFrame(pcm, RATE, 1, len(pcm) // 2)
 
 
 def key_terms(terms: Sequence[str], most: int) -> list[str]:

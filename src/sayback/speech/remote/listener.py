@@ -12,7 +12,7 @@ from typing import Any
 
 from livekit.agents import stt
 
-from sayback.audio import RATE, Audio
+from sayback.audio import RATE, Audio, to_pcm
 from sayback.heard import Expectation, Heard
 from sayback.speech.interfaces import SpeechFailed
 from sayback.speech.remote.faults import ONCE, Fault, fault_of
@@ -23,8 +23,10 @@ log = logging.getLogger(__name__)
 
 FINAL_S = 0.9
 """How long a forced final may take, before the partial stands in for it."""
-GRACE_S = 0.3
-"""The same, when the recogniser has just ended the turn by itself and may have no more to say."""
+GRACE_S = 0.1
+"""With nothing new to hear, some recognisers never answer. Then the wait is their usual one, and this."""
+BLIP_S = 0.5
+"""A pause that comes this soon after a final is most likely the end of its last word."""
 STALE_S = 1.3
 """How long a partial that nobody asked for may stand unchanged before it is reported as it is."""
 DOUBTFUL = 0.4
@@ -68,9 +70,9 @@ class Link:
     def final_at(self, now: float) -> bool:
         return self.volunteered and (self.final_end or 0.0) >= now - PAUSE_S
 
-    def patience_s(self, now: float) -> float:
-        backlog = self.replayed - (self.feed.speed - 1) * (now - self.opened_at)
-        return (GRACE_S if self.volunteered else FINAL_S) + max(backlog, 0) / self.feed.speed
+    def backlog_s(self, now: float) -> float:
+        """How long it still needs for the audio that was replayed."""
+        return max(self.replayed - (self.feed.speed - 1) * (now - self.opened_at), 0) / self.feed.speed
 
 
 class StreamListener:
@@ -88,6 +90,7 @@ class StreamListener:
         self._now = self._final_until = self._asked_until = self._wordless_s = 0.0
         self._turn_start = math.inf
         self._broke_at = -math.inf
+        self._forced_at, self._usual_s = 0.0, 0.2
         self._asking = 0
         self._link: Link | None = None
         self._stale: asyncio.TimerHandle | None = None
@@ -178,7 +181,8 @@ class StreamListener:
             nonlocal drained
             await link.feed.drain()
             drained = True
-            deadline.reschedule(self._clock() + link.patience_s(self._clock()))
+            self._forced_at = self._clock()
+            deadline.reschedule(self._forced_at + self._patience_s(link) + link.backlog_s(self._forced_at))
             link.overtaken, link.forced, link.volunteered = link.forced, self._asked_until, False
             await link.feed.force()
 
@@ -191,6 +195,12 @@ class StreamListener:
                 finally:
                     asking.cancel()
         return drained
+
+    def _patience_s(self, link: Link) -> float:
+        blip = self._asked_until - self._final_until < BLIP_S and self._transcript.heard().text
+        if link.volunteered or (blip and not self._transcript.partial):
+            return min(1.5 * self._usual_s + GRACE_S, FINAL_S)
+        return FINAL_S
 
     async def _keep_linked(self) -> None:
         failures = 0
@@ -268,6 +278,7 @@ class StreamListener:
             link.volunteered = bool(self._transcript.heard().text)
         if link.forced is not None and (overtaken is None or (link.final_end or 0.0) > overtaken + 0.05):
             self._final_until = max(self._final_until, link.forced)
+            self._usual_s += (min(self._clock() - self._forced_at, FINAL_S) - self._usual_s) / 3
             link.forced = None
             link.answered.set()
 
@@ -287,7 +298,7 @@ class BatchListener:
     async def hear(self, turn: Audio) -> Heard:
         for _ in range(2):
             try:
-                request = self._plugin.recognize(frame_of(turn), conn_options=ONCE)
+                request = self._plugin.recognize(frame_of(to_pcm(turn)), conn_options=ONCE)
                 async with asyncio.timeout(ONCE.timeout + len(turn) / RATE / 4):
                     event = await asyncio.create_task(request, context=self._context.copy())
             except Exception as error:

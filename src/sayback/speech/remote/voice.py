@@ -6,10 +6,10 @@ from contextlib import aclosing, suppress
 from contextvars import Context
 from typing import Any
 
-import soxr
 from livekit.agents import APIError, tts
 
 from sayback.audio import Audio, from_pcm
+from sayback.resampling import Resampler
 from sayback.speech.interfaces import SpeechFailed
 from sayback.speech.remote.faults import ONCE, fault_of
 
@@ -70,9 +70,9 @@ class PluginVoice:
                 pcm = made.frame.data.tobytes()
                 if resampler is None:
                     pcm, given_rate = _bare(pcm, made.frame.sample_rate)
-                    resampler = soxr.ResampleStream(given_rate, rate, 1, quality="LQ")
+                    resampler = Resampler(given_rate, rate)
                 mono = from_pcm(pcm).reshape(-1, made.frame.num_channels).mean(axis=1)
-                if len(chunk := resampler.resample_chunk(mono)):
+                if len(chunk := resampler.push(mono)):
                     yield chunk
         except (GeneratorExit, asyncio.CancelledError):
             self._close_soon(stream, self._run_out)
@@ -83,7 +83,7 @@ class PluginVoice:
         await stream.aclose()
         if resampler is None:
             raise NotAudio("no audio")
-        if len(chunk := resampler.resample_chunk(mono[:0], last=True)):
+        if len(chunk := resampler.flush()):
             yield chunk
 
     def _start(self, text: str) -> Stream:
