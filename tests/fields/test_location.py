@@ -167,3 +167,14 @@ def test_every_detail_of_one_breath_is_found_in_any_order(turn, kinds):
         values.add(reading.value)
         turn = reading.rest
     assert values == {HIGHWAY, "2015 blue Honda Civic", "4TRX882", "+12025550123"}
+
+
+def test_words_that_name_no_known_sort_of_place_are_doubted():
+    assert Location.parse("around the world", asked=True).certainty < 0.5
+    assert Location.parse("the mall", asked=True).certainty > 0.5
+
+
+def test_only_exits_are_echoed_in_digits_unless_careful():
+    place = Location("I-80 near exit 15")
+    assert place.say() == "I eighty near exit fifteen, one five"
+    assert place.say(careful=True) == "I eighty, eight zero near exit fifteen, one five"

@@ -113,3 +113,7 @@ def test_a_vehicle_gives_and_says_its_parts():
     )
     assert vehicle.say() == "two thousand five dark blue Land Rover L-R three SUV"
     assert vehicle.with_part("color", "red").color == "red"
+
+
+def test_a_year_is_said_as_people_say_it():
+    assert Vehicle("2015 Honda").say() == "twenty fifteen Honda"

@@ -69,11 +69,12 @@ class Location(Field):
         value = cls._of(kept)._without_opening().with_part("position", position)
         if all(word.text in DIRECTIONS or word.text in LINKS for word in split(value)):
             return None
+        is_known_sort = value.parts() or any(word.text in HOMES for word in split(value))
         return Reading(
             value,
             without(text, [phrase.span for phrase in kept]),
             complete=value.enough and not trails_off(text),
-            certainty=1.0 if position or evidence is Evidence.SURE else 0.8,
+            certainty=1.0 if position or evidence is Evidence.SURE else 0.8 if is_known_sort else 0.4,
         )
 
     @classmethod

@@ -106,7 +106,7 @@ def say_digits(digits: str) -> str:
 
 def say_number(numeral: str) -> str:
     """A road, exit or house number as people say it: 95 is "ninety-five", 405 "four oh five"."""
-    if len(numeral) > 4 or numeral.startswith("0") or re.fullmatch(r"\d*[2-9]0\d[1-9]|\d00\d", numeral):
+    if len(numeral) > 4 or numeral.startswith("0") or numeral.endswith("000"):
         return say_digits(numeral)
     head, last = numeral[:-2], int(numeral[-2:])
     tail = NAMES.get(last) or f"{NAMES[last - last % 10]}-{NAMES[last % 10]}"

@@ -82,7 +82,8 @@ def say_place(place: str, *, careful: bool) -> str:
         said = say_number(whole)
         if letter:
             return f"{said}-{letter}"
-        is_unclear = (careful or is_teen_or_ten(whole)) and said != say_digits(whole)
+        is_exit = match.string.endswith(("exit ", "marker "), 0, match.start())
+        is_unclear = (careful or (is_exit and is_teen_or_ten(whole))) and said != say_digits(whole)
         return f"{said}, {say_digits(whole)}" if is_unclear else said
 
     place = re.sub(GPS, "the position that you shared", place)
