@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import numpy as np
 from hypothesis import given
@@ -15,7 +16,7 @@ def tone(rate, seconds=0.5):
 
 def pieces(whole, cuts):
     edges = [0, *sorted(cuts), len(whole)]
-    return [whole[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    return [whole[start:end] for start, end in pairwise(edges)]
 
 
 @given(st.lists(st.integers(0, 4000), max_size=30))

@@ -47,7 +47,7 @@ def backlog(connection: Connection) -> dict[str, int]:
     """How many deliveries are pending, and how many have failed."""
     owed = outbox.c.progress.in_([Progress.PENDING, Progress.FAILED]), outbox.c.lane == Lane.WEBHOOK
     counts = select(outbox.c.progress, func.count()).where(*owed).group_by(outbox.c.progress)
-    return dict(connection.execute(counts).tuples().all())
+    return dict(connection.execute(counts).all())
 
 
 def claim(connection: Connection, lane: Lane, key: str, version: int, seconds: float) -> Work | None:

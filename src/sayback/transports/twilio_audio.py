@@ -3,26 +3,24 @@
 import av
 import numpy as np
 
-from sayback.audio import RATE, Audio, to_pcm
+from sayback.audio import RATE, Audio, from_pcm, to_pcm
+from sayback.resampling import Resampler
 
 PHONE_RATE = 8000
 
 
 class Mulaw:
-    """One stream each way. FFmpeg's resampler holds back 2 ms of sound where soxr's holds back 100."""
-
     def __init__(self) -> None:
         self._decoder = av.CodecContext.create("pcm_mulaw", "r")
         self._encoder = av.CodecContext.create("pcm_mulaw", "w")
         for codec in (self._decoder, self._encoder):
             codec.sample_rate, codec.layout, codec.format = PHONE_RATE, "mono", "s16"
-        self._resampler = av.AudioResampler("flt", "mono", RATE)
+        self._resampler = Resampler(PHONE_RATE, RATE)
 
     def decode(self, data: bytes) -> Audio:
         """At the call's rate."""
         frames = self._decoder.decode(av.Packet(data)) if data else []
-        pieces = [wide.to_ndarray()[0] for frame in frames for wide in self._resampler.resample(frame)]
-        return np.concatenate([np.zeros(0), *pieces], dtype=np.float32)
+        return self._resampler.push(from_pcm(b"".join(frame.to_ndarray().tobytes() for frame in frames)))
 
     def encode(self, audio: Audio) -> bytes:
         """From the telephone's rate."""

@@ -15,6 +15,7 @@ from sayback.store.schema import Progress
 from sayback.web import access, console
 from sayback.web.admission import Admission
 from sayback.web.guard import Guard
+from sayback.web.limits import MESSAGE_BYTES
 from sayback.web.services import Served, Services
 from sayback.web.settings import ServerSettings
 
@@ -26,7 +27,7 @@ router = APIRouter()
 
 
 def create_app(runtime: "Runtime", settings: ServerSettings) -> FastAPI:
-    app = FastAPI(title="Sayback", openapi_url=None)
+    app = FastAPI(title="Sayback", openapi_url=None, max_body_size=MESSAGE_BYTES)
     app.state.services = Services(runtime, settings, Admission(runtime.store, settings.max_calls))
     app.add_middleware(Guard, settings=settings)
     for error in (Missing, Conflict, StoreDown):

@@ -1,4 +1,4 @@
-"""Checks on every request: its host name, its origin and its size."""
+"""Checks on every request: its host name and its origin."""
 
 from urllib.parse import urlsplit
 
@@ -6,7 +6,6 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sayback.web.limits import MESSAGE_BYTES
 from sayback.web.settings import ServerSettings, is_loopback
 
 HEADERS = {
@@ -38,21 +37,17 @@ class Guard:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await JSONResponse({"detail": fault[1]}, fault[0])(scope, receive, send_guarded)
+            await JSONResponse({"detail": fault}, 403)(scope, receive, send_guarded)
 
-    def _fault(self, headers: Headers) -> tuple[int, str] | None:
+    def _fault(self, headers: Headers) -> str | None:
         host = headers.get("host", "").lower()
         if not self._known(host):
-            return 403, "This host name is not served. To serve it, set SAYBACK_PUBLIC_URL and SAYBACK_TOKEN."
+            return "This host name is not served. To serve it, set SAYBACK_PUBLIC_URL and SAYBACK_TOKEN."
         if not self._settings.token and ("x-forwarded-for" in headers or "forwarded" in headers):
-            return 403, "This request came through a proxy. Set SAYBACK_PUBLIC_URL and SAYBACK_TOKEN."
+            return "This request came through a proxy. Set SAYBACK_PUBLIC_URL and SAYBACK_TOKEN."
         ours = {f"http://{host}", f"https://{host}", f"{self._public.scheme}://{self._public.netloc}"}
         if "origin" in headers and headers["origin"].lower() not in ours:
-            return 403, "Requests from other sites are refused. Open the page on this server."
-        if "transfer-encoding" in headers:
-            return 411, "Send the request with a Content-Length."
-        if int(headers.get("content-length", 0)) > MESSAGE_BYTES:
-            return 413, f"The request is too large. The limit is {MESSAGE_BYTES // 1024} KiB."
+            return "Requests from other sites are refused. Open the page on this server."
         return None
 
     def _known(self, host: str) -> bool:

@@ -74,13 +74,16 @@ async def answer(form: Form, services: Served) -> Response:
 @router.post("/after")
 async def after_stream(call: str, form: Form, services: Served) -> Response:
     """Any server can answer this, so a caller whose server has died is not left in silence."""
+    store = services.runtime.store
     try:
-        ending = await services.runtime.store.read(transfers.ending, call)
+        ending = await store.read(transfers.ending, call)
+        if broken := ending and ending.end_reason in (None, "dropped", "failed", "hung_up"):
+            await store.write(transfers.flag_call_back, call)
     except StoreDown:
         return _person_or(services, TROUBLE, call)
     if ending is None:
         return _person_or(services, BUSY)
-    if ending.transferred or ending.end_reason in (None, "dropped", "failed", "hung_up"):
+    if ending.transferred or broken:
         return _person_or(services, TROUBLE, call)
     return _hang_up()
 
