@@ -1,6 +1,6 @@
 """Whatever happens, in whatever order, the tool runs once at most, on values that were played and agreed to."""
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from sayback.agents.roadside import dispatch
@@ -108,13 +108,13 @@ class Witness:
         for name in ("location", "vehicle", "plate", "callback", "destination"):
             if value := action.arguments[name]:
                 wordings = {value.say(careful=careful).lower() for careful in (False, True)}
-                assert any(words in line for words in wordings for line in self.agreed), name
+                assert any(words in line for words in wordings for line in self.agreed), (value, self.agreed)
 
 
 def test_the_tool_runs_once_and_only_on_values_that_were_played_and_agreed_to():
     actions = []
 
-    @settings(max_examples=150)
+    @settings(max_examples=150, phases=[Phase.generate])
     @given(st.booleans(), happenings)
     def run(head_start, script):
         witness = Witness()

@@ -40,7 +40,8 @@ RIGHT = {
         [PLACE, "a red Honda Civic", "the vehicle is wrong", CAR, PLATE, NUMBER],
         [PLACE, CAR, "4TRX883", NUMBER, "yes, but the plate is 4TRX882"],
         [PLACE, CAR, "4TRX883", NUMBER, "no", "the plate", PLATE],
-        [PLACE, CAR, "4TRX883", NUMBER, "no, the last digit is 2", "the plate"],
+        [PLACE, CAR, PLATE, "202 555 0129", "no, the last digit is 3"],
+        [PLACE, CAR, "4TRX883", NUMBER, "no, the plate ends in 2"],
         [PLACE, "how long will it take?", CAR, "hold on", "repeat that", PLATE, NUMBER],
     ],
 )
@@ -165,6 +166,11 @@ def test_a_late_change_is_read_back_and_amends():
     call.say("yes")
     assert call.dispatched == RIGHT
     assert [amend.arguments["callback"] for amend in call.of(Amend)] == ["+12025550124"]
+
+
+def test_a_change_that_is_taken_back_amends_nothing():
+    call = Script(*DETAILS, "yes", "no, exit 14", "sorry, exit 12", "yes")
+    assert not call.of(Amend)
 
 
 def test_a_spoken_cancel_is_confirmed_first():

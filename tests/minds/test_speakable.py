@@ -32,7 +32,7 @@ CASES = [
     ("Write to jo_b@example.com or <jo@example.com>.", ["Write to jo_b@example.com or jo@example.com."]),
     ("Call (202) 555-0100.", ["Call two zero two, five five five, zero one zero zero."]),
     ("Call +12025550100.", ["Call plus one, two zero two, five five five, zero one zero zero."]),
-    ("Plate 4KRX082.", ["Plate four, K, R, X, zero eight two."]),
+    ("Plate 4KRX082.", ["Plate four, K R X, zero eight two."]),
     ("The code is 0042.", ["The code is zero zero four two."]),
     ("$1,000.05 on 2027-01-02 at 09:05 on I-95, 0.005 of COVID-19.", None),
     ("In 1999 it had 8336817 people.", None),

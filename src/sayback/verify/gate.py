@@ -48,8 +48,6 @@ class _Wait:
     played_at: float | None = None
     misses: int = 0
     faint_yes: float = 0.0
-    edit: Heard | None = None
-    """An edit that waits to learn which field it is for."""
 
 
 class Gate:
@@ -186,7 +184,7 @@ class Gate:
             return self._ask(questions.read_back(self.form[question.name]))
         if question.step in (Step.SUMMARY, Step.KEYPAD) or not question.blocks:
             return self.advance()
-        return self._ask(question.plain)
+        return self._ask(questions.confirm_cancel() if question.step is Step.CANCEL else question.plain)
 
     def advance(self, *lead: str) -> list[Command]:
         """Ask whatever comes next."""
@@ -205,7 +203,7 @@ class Gate:
             return self._report(HangUp("handoff"))
         if self.acted is not None and not self.unsent_change:
             return self._ask(questions.anything_else())
-        return self._ask(questions.summary(list(self.form), amending=self.acted is not None))
+        return self._ask(questions.summary(list(self.form), amending=self.acted is not None).after(*lead))
 
     def ask_which(self) -> list[Command]:
         return self._ask(questions.which(self.form.given))
@@ -253,7 +251,7 @@ class Gate:
             return self._end_with(Cancel(self.tool))
         read = [slot for slot in self.form.given if question.values.get(slot.name) == slot.value]
         self.form = self.form.put(*(slot.agree(strength, heard) for slot in read))
-        if question.step is not Step.SUMMARY or self.form.locked:
+        if question.step is not Step.SUMMARY or self.form.locked or self.form.arguments == self.acted:
             return self.advance("Thanks.")
         action = Run if self.acted is None else Amend
         self.acted = self.form.arguments
@@ -272,7 +270,7 @@ class Gate:
         self._refusals += 1
         if self._refusals > MOST_MISSES:
             return self._report(HandOff("unclear"))
-        if take.altered or take.ambiguous:
+        if take.altered:
             return self._keep(take, heard) or []
         given = self.form.given
         if slot_named := take.mentioned or (given[0] if len(given) == 1 else None):
@@ -283,10 +281,6 @@ class Gate:
         question = self.question
         assert question is not None
         if not take.touched:
-            if take.ambiguous:
-                return self._ask(
-                    questions.which([self.form[name] for name in take.ambiguous]), _Wait(edit=heard)
-                )
             if take.mentioned and (question.step is Step.WHICH or finds_fault(heard.text)):
                 return self._change(take.mentioned, heard)
             return self.miss("That's okay.") if cannot_give(heard.text) else None
@@ -299,15 +293,15 @@ class Gate:
         if slot.state is not State.CLEAN:
             return self.advance()
         if slot.value and was not in (None, slot.value) and question.step is not Step.FOLLOW_UP:
+            if not self.form.missing:  # The summary is about to read it.
+                return self.advance(f"I've changed the {slot.label}.")
             return self.advance(f"I've changed the {slot.label} to", Once(f"{slot.value.say()}."))
+        if not self.form.missing:
+            return self.advance()
         return self.advance(questions.ACKNOWLEDGEMENTS[len(self._said) % 2])
 
     def _change(self, slot: Slot, heard: Heard) -> list[Command]:
         """The caller has named a field that is wrong."""
-        edit = self._wait.edit
-        if edit and slot.value and (edited := slot.value.edit(edit.text)):
-            self.form = self.form.put(slot.revise(edited, edit))
-            return self.advance("Okay.")
         slot = slot.reject(heard) if slot.value else replace(slot, given_up=False)
         step = Step.RETELL if slot.evidence and slot.evidence.source is Source.SPEECH else Step.ASK
         self.form = self.form.put(slot.tried(step))

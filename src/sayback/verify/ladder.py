@@ -6,8 +6,8 @@ from sayback.heard import Source
 from sayback.verify.slot import Slot, Step
 
 UNKNOWN_RISK = 0.5
-MOST_TRIES = {Step.READ_BACK: 4, Step.DOUBT: 3, Step.RETELL: 2, Step.REST: 3, Step.KEYPAD: 2}
-MOST_STEPS, MOST_STEPS_OPTIONAL = 10, 4
+MOST_TRIES = {Step.READ_BACK: 4, Step.DOUBT: 5, Step.RETELL: 2, Step.REST: 3, Step.KEYPAD: 2}
+MOST_STEPS, MOST_STEPS_OPTIONAL = 12, 4
 SECONDS = {Step.READ_BACK: 8, Step.DOUBT: 14, Step.RETELL: 19, Step.KEYPAD: 20}
 """About how long each step takes, with the read-back that must follow it."""
 
@@ -52,6 +52,8 @@ def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
         chances[Step.KEYPAD] = 0.8
     if not slot.parameter.required:
         chances = {}  # Never asked for twice: it is checked, or dropped.
+    if (doubt := slot.belief.doubt()) and (slot.value or slot.parameter.required):
+        chances[Step.DOUBT] = doubt.gain
     if slot.value is None:
         return chances
     confidence = slot.belief.confidence
@@ -61,6 +63,4 @@ def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
         chances[Step.READ_BACK] = confidence
     else:
         chances[Step.READ_BACK] = 1.0 if confidence >= 0.3 else confidence
-    if doubt := slot.belief.doubt():
-        chances[Step.DOUBT] = doubt.gain
     return chances

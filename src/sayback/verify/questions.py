@@ -129,7 +129,7 @@ def plainer(question: Question, misses: int, channels: Channels) -> Question:
         words = "Sorry, was that a yes or a no?"
     else:
         words = "Please say: yes, that's correct. Or: no, that's wrong."
-    return replace(question, prompt=_yes_or_no(Purpose.REPAIR, words))
+    return replace(question, prompt=_yes_or_no(Purpose.REPAIR, words), leads=0)
 
 
 def which(slots: Sequence[Slot]) -> Question:
@@ -164,7 +164,7 @@ def _item(slot: Slot) -> str:
 def _either_or(slot: Slot, channels: Channels) -> Question:
     doubt = slot.belief.doubt()
     assert doubt is not None
-    speech_failed = slot.steps[-1:] == (Step.DOUBT,)
+    speech_failed = Step.DOUBT in slot.steps or (not doubt.options and Step.READ_BACK in slot.steps)
     words = Once(doubt.keyed if channels.keypad and speech_failed else doubt.question)
     lead = () if slot.steps[-1:] in ((Step.READ_BACK,), (Step.DOUBT,)) else (f"About the {slot.label}.",)
     prompt = Prompt((*lead, words), Purpose.REPAIR, len(lead) + 1, kind=slot.kind.kind(), terms=doubt.terms)

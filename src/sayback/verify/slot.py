@@ -78,6 +78,10 @@ class Slot:
         return None if self.given_up else self.belief.best
 
     @property
+    def given_at(self) -> float:
+        return self.evidence.end if self.evidence else 0.0
+
+    @property
     def state(self) -> State:
         if self.given_up:
             return State.UNAVAILABLE

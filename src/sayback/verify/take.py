@@ -27,8 +27,6 @@ class Take:
         """The words that no field took."""
         self.touched: list[str] = []
         self.complete = True
-        self.ambiguous: tuple[str, ...] = ()
-        """The fields that an edit could equally be meant for."""
         self._before, self._heard = form, heard
         self._focus = question.name if question else None
         self._checking = question is not None and question.step in _CHECKS
@@ -58,12 +56,13 @@ class Take:
         if focus and not self._corrected:
             self._take_answer(focus, whole=False)
         if question and not question.blocks and not self.touched and self.form.missing:
-            self._take_answer(self.form.missing[0].name, whole=True)  # The caller has moved on.
+            due = self.form.missing[0]  # The caller has moved on.
+            self._take_answer(due.name, whole=question.step is not Step.OPENING or due.kind.free)
         if not self.touched:
             self._take_correction()
         if cannot_give(self._heard.text):
             self._take_refusal()
-        elif focus and not (self._checking or self.touched or self.ambiguous):
+        elif focus and not (self._checking or self.touched):
             self._put(self.form[focus].hear(self._heard, None))  # The speller may have what the text has not.
 
     def _put(self, slot: Slot, reading: Reading | None = None) -> None:
@@ -129,11 +128,12 @@ class Take:
         offers = {**{name: found.value for name, found in fresh.items()}, **edits}
         if self._corrected or not offers:
             return
-        if len(edits) > 1 and not fresh:
-            self.ambiguous = tuple(edits)
-            return
         self._corrected = True
-        slot = self.form[max(offers, key=lambda name: _likeness(offers[name], self.form[name].value))]
+        # "The last digit is nine" is about the latest value; a whole value replaces the one that it is most like.
+        slot = max(
+            (self.form[name] for name in offers),
+            key=lambda slot: (_likeness(offers[slot.name], slot.value) if fresh else 0, slot.given_at),
+        )
         if edits.get(slot.name, slot.value) != slot.value:
             self._put(slot.revise(edits[slot.name], self._heard))
         elif slot.name in fresh:
