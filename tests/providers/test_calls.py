@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack, suppress
+import sqlite3
+from contextlib import AsyncExitStack, closing, suppress
 
 import numpy as np
 
@@ -70,9 +71,13 @@ class Phone(Transport):
             due += FRAME / RATE
             await asyncio.sleep(due - loop.time())
 
+    def begin(self, text):
+        self._to_say = self._clips[text]
+
     async def say(self, text):
         await asyncio.sleep(0.2)
-        turns, self._to_say = len(self.of(events.CallerSaid)), self._clips[text]
+        turns = len(self.of(events.CallerSaid))
+        self.begin(text)
         await until(lambda: not len(self._to_say))
         with suppress(TimeoutError):  # a caller who gets no answer says it again
             await asyncio.wait_for(until(lambda: len(self.of(events.CallerSaid)) > turns), 4)
@@ -149,3 +154,24 @@ async def test_both_agents_take_whole_calls_on_each_vendor_stack(local_models, m
         updates = vendors.assemblyai_stt.received("UpdateConfiguration")
         contexts = {update["agent_context"] for update in updates if "agent_context" in update}
         assert contexts - {played[-1]} == (set(played[:-1]) if vendors.assemblyai_stt.sessions else set())
+
+
+async def test_with_nothing_to_fall_back_on_the_caller_is_told_and_the_call_is_saved(
+    vendors, local_models, no_local_models
+):
+    async def caller(phone):
+        await phone.call.settled()
+        vendors.deepgram.down = True
+        await vendors.deepgram.drop()
+        phone.begin("Yes.")
+        await until(lambda: phone.of(events.Ended))
+
+    vendors.cartesia.voice = brisk
+    async with open_runtime(
+        load_agent("roadside"), stack_settings=vendors.settings(stack="deepgram")
+    ) as runtime:
+        phone = Phone(runtime, {"Yes.": local.local_voice().say("Yes, I am.")})
+        await converse(phone, caller)
+    assert any("call you back" in said.text for said in phone.of(events.AgentSaid))
+    with closing(sqlite3.connect("calls.db")) as database:
+        assert database.execute("select handoff from calls").fetchall() == [("failure",)]

@@ -13,6 +13,7 @@ from sayback.speech.remote.listener import DOUBTFUL
 from sayback.speech.remote.opening import open_listeners
 from tests.providers.conftest import until
 from tests.standins.assemblyai_stt import SUCCESSOR
+from tests.standins.sockets import Word
 
 CHOICES = {
     "assemblyai": ("assemblyai", None),
@@ -157,6 +158,20 @@ async def test_a_late_final_adds_its_new_words_and_repeats_none(line, monkeypatc
     assert [heard.text for heard in line.unasked] in (told, [])
 
 
+@only("assemblyai", "nova")
+async def test_a_final_that_comes_twice_is_one_turn(line):
+    line.say("book it")
+    assert (await line.hear()).text == "book it"
+    line.end_turn()
+    (session,) = line.server.live
+    session.post(*session.report([Word("Book", 0.0, 0.25), Word("it.", 0.25, 0.5)], True, False))
+    await session.delivered()
+    await asyncio.sleep(0.05)
+    line.say("thanks")
+    assert (await line.hear()).text == "thanks"
+    assert line.unasked == []
+
+
 async def test_noise_gives_no_words_and_keeps_the_connection(line, monkeypatch):
     monkeypatch.setattr(listener, "FINAL_S", 0.1)
     line.push(np.random.default_rng(0).uniform(-0.2, 0.2, RATE).astype(np.float32))
@@ -182,6 +197,31 @@ async def test_a_socket_that_drops_inside_a_number_is_replayed_and_the_turn_dist
     line.say("yes")
     heard = await line.hear()
     assert (heard.text, heard.confidence) == ("yes", line.server.confidence)
+
+
+@only("assemblyai")
+async def test_a_long_turn_survives_a_reconnect_that_fails_at_first(line, monkeypatch):
+    monkeypatch.setattr(listener, "RETRIES_S", (0.0, 0.3))
+    words = " ".join(map(str, range(20)))
+    line.say(words)
+    await line.told("0 1")
+    line.server.crowded = True
+    await line.server.drop()
+    await until(lambda: len(line.server.sessions) == 2)
+    line.server.crowded = False
+    await until(lambda: len(line.server.sessions) == 3)
+    assert (await line.hear()).text == words
+
+
+@only("assemblyai")
+async def test_a_turn_whose_last_words_never_came_is_doubted(line, monkeypatch):
+    line.say("two oh two")
+    await line.hear()
+    monkeypatch.setattr(listener, "FINAL_S", 0.1)
+    line.server.stalled = True
+    line.say("five five five")
+    heard = await line.hear()
+    assert (heard.text, heard.confidence) == ("two oh two", DOUBTFUL)
 
 
 @only("nova", "flux")
@@ -245,8 +285,9 @@ async def break_down(server, how):
         await server.drop()
 
 
-@only("assemblyai", "nova")
-@pytest.mark.parametrize("how", ["down", "stalled"])
+@pytest.mark.parametrize(
+    ("line", "how"), [("assemblyai", "down"), ("flux", "stalled"), ("nova", "stalled")], indirect=["line"]
+)
 async def test_with_no_local_models_a_failed_provider_is_reported(line, no_local_models, hasty, how):
     await line.connected()
     await break_down(line.server, how)

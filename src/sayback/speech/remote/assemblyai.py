@@ -72,6 +72,12 @@ class AssemblyFeed(TappedFeed):
     async def force(self) -> None:
         await self.tap.send({"type": "ForceEndpoint"})
 
+    async def aclose(self) -> None:
+        """The session is billed until it is told to end."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.tap.send({"type": "Terminate"}), 0.2)
+        await super().aclose()
+
     def _mend(self, message: Json) -> None:
         if message.get("type") == "Error":
             code, text = message.get("error_code", -1), str(message.get("error")).replace(self._key, "***")

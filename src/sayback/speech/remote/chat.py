@@ -57,6 +57,10 @@ async def _check(client: openai.AsyncClient, model: str | None, *, by_asking: bo
         listed = [
             entry["id"] for entry in (await client.get("/models", cast_to=httpx2.Response)).json()["data"]
         ]
+    except openai.NotFoundError:
+        if not model:
+            raise
+        return await _check(client, model, by_asking=True)
     except (ValueError, TypeError, KeyError):
         raise SaybackError(
             f"{client.base_url} is not an OpenAI-compatible API. Does it end in /v1?"

@@ -1,4 +1,4 @@
-"""A LiveKit recogniser as a call's listener."""
+"""A streaming LiveKit recogniser as a call's listener."""
 
 import asyncio
 import logging
@@ -6,17 +6,16 @@ import math
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from contextvars import Context
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 from livekit.agents import stt
 
-from sayback.audio import RATE, Audio, to_pcm
+from sayback.audio import RATE, Audio
 from sayback.heard import Expectation, Heard
 from sayback.speech.interfaces import SpeechFailed
-from sayback.speech.remote.faults import ONCE, Fault, fault_of
-from sayback.speech.remote.feed import Feed, frame_of, piece_of
+from sayback.speech.remote.faults import Fault, fault_of
+from sayback.speech.remote.feed import Feed, piece_of
+from sayback.speech.remote.link import JITTER_S, Link, now
 from sayback.speech.remote.transcript import Piece, Transcript
 
 log = logging.getLogger(__name__)
@@ -38,41 +37,12 @@ LOOK_BACK_S = 2.0
 KEPT_S = 40.0
 RETRIES_S = (0.0, 0.2, 1.0, 3.0, 15.0)
 DOWN_AFTER = 3
+MOST_LINKS = 5
+"""The connections that one pause may go through."""
 SOUND_S = 5.0
 """A connection that has lasted this long was a good one, however it ends."""
 
 TRANSCRIPTS = (stt.SpeechEventType.INTERIM_TRANSCRIPT, stt.SpeechEventType.FINAL_TRANSCRIPT)
-
-
-@dataclass
-class Link:
-    """A feed, and where it stands on the call's audio."""
-
-    feed: Feed
-    origin: float
-    replayed: float
-    opened_at: float
-    forced: float | None = None
-    """Where the force that awaits its answer was sent."""
-    overtaken: float | None = None
-    """Where an earlier one was sent, whose answer may still come first."""
-    final_end: float | None = None
-    volunteered: bool = False
-    """Whether the latest words were a final that nobody was waiting for."""
-    answered: asyncio.Event = field(default_factory=asyncio.Event)
-    ended: asyncio.Future[Fault | None] = field(default_factory=asyncio.Future)
-
-    def end(self, fault: Fault | None) -> None:
-        if not self.ended.done():
-            self.ended.set_result(fault)
-        self.answered.set()
-
-    def final_at(self, now: float) -> bool:
-        return self.volunteered and (self.final_end or 0.0) >= now - PAUSE_S
-
-    def backlog_s(self, now: float) -> float:
-        """How long it still needs for the audio that was replayed."""
-        return max(self.replayed - (self.feed.speed - 1) * (now - self.opened_at), 0) / self.feed.speed
 
 
 class StreamListener:
@@ -82,15 +52,13 @@ class StreamListener:
         self, name: str, connect: Callable[[Expectation], Feed], on_words: Callable[[Heard], None]
     ) -> None:
         self._name, self._connect, self._on_words = name, connect, on_words
-        self._clock = asyncio.get_running_loop().time
         self._expectation = Expectation()
         self._transcript = Transcript()
         self._told = Heard("")
         self._frames: deque[tuple[float, Audio]] = deque()
         self._now = self._final_until = self._asked_until = self._wordless_s = 0.0
-        self._turn_start = math.inf
+        self._turn_start = self._replayed_from = math.inf
         self._broke_at = -math.inf
-        self._forced_at, self._usual_s = 0.0, 0.2
         self._asking = 0
         self._link: Link | None = None
         self._stale: asyncio.TimerHandle | None = None
@@ -118,21 +86,21 @@ class StreamListener:
         self._asked_until = self._now
         self._asking += 1
         try:
-            if not (self._link and self._link.final_at(self._now)):
-                await self._settle()
+            just_ended = self._link and self._link.volunteered and self._final_until >= self._now - PAUSE_S
+            settled = just_ended or await self._settle()
         finally:
             self._asking -= 1
         heard = self._told = self._transcript.heard()
-        if heard.text and (self._transcript.partial or self._broke_at >= self._turn_start):
+        if heard.text and (not settled or self._transcript.partial or self._broke_at >= self._turn_start):
             return replace(heard, confidence=min(heard.confidence or DOUBTFUL, DOUBTFUL))
         return heard
 
     def end_turn(self) -> None:
         self._transcript.end_turn()
         self._told, self._turn_start = Heard(""), math.inf
+        self._final_until = max(self._final_until, self._asked_until)
         if self._link:
             self._link.volunteered = False
-            self._final_until = max(self._final_until, self._asked_until)
 
     async def aclose(self) -> None:
         if self._stale:
@@ -150,20 +118,25 @@ class StreamListener:
             self._stale.cancel()
         self._stale = asyncio.get_running_loop().call_later(STALE_S, self._tell)
 
-    async def _settle(self) -> None:
+    async def _settle(self) -> bool:
+        """Whether the recogniser has had its say on all the speech so far."""
         stalled_before = False
-        while True:
+        for _ in range(MOST_LINKS):
             link = await self._linked()
-            drained = await self._ask(link)
+            blip = self._asked_until - self._final_until < BLIP_S and bool(self._transcript.heard().text)
+            brief = link.volunteered or (blip and not self._transcript.partial)
+            patience_s = min(1.5 * link.usual_s + GRACE_S, FINAL_S) if brief else FINAL_S
+            drained = await link.ask(self._asked_until, patience_s)
             if link.ended.done():
                 continue
-            silent = self._wordless_s > 0 and not link.answered.is_set()
+            silent = self._wordless_s > 0 and link.forced is not None
             if drained and not (silent and (stalled_before or link.feed.stalled(self._wordless_s))):
-                return
+                return brief or link.forced is None
             if stalled_before:
-                raise SpeechFailed(f"{self._name} has stopped answering.")
+                break
             stalled_before = True
             link.end(Fault("it stopped answering"))
+        raise SpeechFailed(f"{self._name} has stopped answering.")
 
     async def _linked(self) -> Link:
         while not self._link or self._link.ended.done():
@@ -173,49 +146,22 @@ class StreamListener:
             await self._relinked.wait()
         return self._link
 
-    async def _ask(self, link: Link) -> bool:
-        """Force a final and wait for it, or for the link's end. False if the audio could not even be sent."""
-        drained = False
-
-        async def ask() -> None:
-            nonlocal drained
-            await link.feed.drain()
-            drained = True
-            self._forced_at = self._clock()
-            deadline.reschedule(self._forced_at + self._patience_s(link) + link.backlog_s(self._forced_at))
-            link.overtaken, link.forced, link.volunteered = link.forced, self._asked_until, False
-            await link.feed.force()
-
-        link.answered.clear()
-        with suppress(TimeoutError):
-            async with asyncio.timeout(ONCE.timeout) as deadline:
-                asking = asyncio.create_task(ask())
-                try:
-                    await link.answered.wait()
-                finally:
-                    asking.cancel()
-        return drained
-
-    def _patience_s(self, link: Link) -> float:
-        blip = self._asked_until - self._final_until < BLIP_S and self._transcript.heard().text
-        if link.volunteered or (blip and not self._transcript.partial):
-            return min(1.5 * self._usual_s + GRACE_S, FINAL_S)
-        return FINAL_S
-
     async def _keep_linked(self) -> None:
         failures = 0
         while True:
-            began, final_until = self._clock(), self._final_until
+            began, final_until = now(), self._final_until
             fault = await self._run_link()
+            if now() - began > SOUND_S or self._final_until > final_until:
+                failures, self._replayed_from = 0, math.inf
             if fault is None:
                 continue
-            if self._clock() - began > SOUND_S or self._final_until > final_until:
-                failures = 0
             self._broke_at = self._now
             log.warning("The connection to %s broke (%s).", self._name, fault.cause)
             pause_s = RETRIES_S[-1 if fault.lasting else min(failures, len(RETRIES_S) - 1)]
             failures += 1
             self._down = fault if fault.lasting or failures >= DOWN_AFTER else None
+            if self._down:
+                self._replayed_from = math.inf
             self._relinked.set()
             await asyncio.sleep(pause_s)
 
@@ -226,13 +172,14 @@ class StreamListener:
             return fault_of(error)
         partial = self._transcript.partial
         began = partial.start if partial and partial.start is not None else math.inf
-        start = max(self._final_until, min(self._turn_start, began - PAUSE_S, self._now - LOOK_BACK_S))
+        unfinished = min(self._turn_start, self._replayed_from, began - PAUSE_S, self._now - LOOK_BACK_S)
+        start = self._replayed_from = max(self._final_until, unfinished)
         replay = [(at, frame) for at, frame in self._frames if at >= start - 1e-6]
         origin = replay[0][0] if replay else self._now
         for _, frame in replay:
             feed.push(frame)
         self._transcript.restart()
-        link = self._link = Link(feed, origin, self._now - origin, self._clock())
+        link = self._link = Link(feed, origin, self._now - origin)
         self._down = None
         self._relinked.set()
         reader = asyncio.create_task(self._read(link))
@@ -241,7 +188,7 @@ class StreamListener:
         finally:
             self._link = None
             reader.cancel()
-            await feed.stream.aclose()
+            await feed.aclose()
 
     async def _read(self, link: Link) -> None:
         try:
@@ -260,6 +207,8 @@ class StreamListener:
             self._take_answer(link)
 
     def _take_words(self, link: Link, piece: Piece, final: bool) -> None:
+        if piece.end and link.final_end and piece.end <= link.final_end + JITTER_S:
+            return  # the last final over again, perhaps with other punctuation
         before = self._transcript.heard().text
         self._transcript.take(piece, final=final)
         if piece.text:
@@ -273,45 +222,6 @@ class StreamListener:
             self._tell_when_stale()
 
     def _take_answer(self, link: Link) -> None:
-        overtaken, link.overtaken = link.overtaken, None
         if link.forced is None or not self._asking:
             link.volunteered = bool(self._transcript.heard().text)
-        if link.forced is not None and (overtaken is None or (link.final_end or 0.0) > overtaken + 0.05):
-            self._final_until = max(self._final_until, link.forced)
-            self._usual_s += (min(self._clock() - self._forced_at, FINAL_S) - self._usual_s) / 3
-            link.forced = None
-            link.answered.set()
-
-
-class BatchListener:
-    """For a recogniser that does not stream: it is sent the whole turn at each pause."""
-
-    def __init__(self, plugin: stt.STT[Any], context: Context, on_words: Callable[[Heard], None]) -> None:
-        self._plugin, self._context = plugin, context
-
-    def push(self, frame: Audio) -> None:
-        pass
-
-    def expect(self, expectation: Expectation) -> None:
-        pass
-
-    async def hear(self, turn: Audio) -> Heard:
-        for _ in range(2):
-            try:
-                request = self._plugin.recognize(frame_of(to_pcm(turn)), conn_options=ONCE)
-                async with asyncio.timeout(ONCE.timeout + len(turn) / RATE / 4):
-                    event = await asyncio.create_task(request, context=self._context.copy())
-            except Exception as error:
-                fault = fault_of(error)
-                continue
-            if not event.alternatives:
-                return Heard("")
-            best, *others = map(piece_of, event.alternatives)
-            return Heard(best.text, confidence=best.confidence, alternatives=tuple(o.text for o in others))
-        raise SpeechFailed(f"{self._plugin.label} has failed ({fault.cause}).")
-
-    def end_turn(self) -> None:
-        pass
-
-    async def aclose(self) -> None:
-        pass
+        self._final_until = max(self._final_until, link.answer() or 0.0)

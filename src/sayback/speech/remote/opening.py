@@ -16,9 +16,10 @@ from sayback.heard import Expectation
 from sayback.speech import local
 from sayback.speech.failover import FailoverListener, FailoverVoice, Listeners
 from sayback.speech.interfaces import Voice
+from sayback.speech.remote.batch import BatchListener
 from sayback.speech.remote.faults import ONCE, fault_of
 from sayback.speech.remote.feed import Feed
-from sayback.speech.remote.listener import BatchListener, StreamListener
+from sayback.speech.remote.listener import StreamListener
 from sayback.speech.remote.voice import PluginVoice
 from sayback.speech.settings import VENDORS, StackSettings, Vendor
 
@@ -92,7 +93,7 @@ def _feed_class(name: str) -> Callable[[StackSettings, aiohttp.ClientSession, Ex
 
 
 async def _try_feed(feed: Feed) -> None:
-    async with feed.stream:
+    async with aclosing(feed):
         tasks = [asyncio.ensure_future(step) for step in (feed.drain(), anext(feed.stream, None))]
         try:
             await next(asyncio.as_completed(tasks))

@@ -12,6 +12,9 @@ from yarl import URL
 
 Json = dict[str, Any]
 
+QUICK_CLOSE = aiohttp.ClientWSTimeout(ws_close=0.3)
+"""A dead connection never acknowledges its close, and its replacement is waiting."""
+
 
 class Tap:
     """A plugin takes it as its `http_session`.
@@ -46,7 +49,8 @@ class Tap:
         return self._clock() - self._heard_at
 
     async def ws_connect(self, url: str, **options: Any) -> "_Socket":
-        socket = _Socket(await self._http.ws_connect(URL(url).update_query(self._query), **options), self)
+        address = URL(url).update_query(self._query)
+        socket = _Socket(await self._http.ws_connect(address, timeout=QUICK_CLOSE, **options), self)
         self._sockets.add(socket)
         self.count(0)
         return socket

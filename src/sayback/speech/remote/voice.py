@@ -16,6 +16,8 @@ from sayback.speech.remote.faults import ONCE, fault_of
 RETRIES_S = (0.0, 0.0, 0.0, 0.2, 0.4)
 """The pause before each attempt. The first are quick, as a pooled socket may have closed while idle."""
 STALL_S = 2.5
+WHOLE_S = 8.0
+"""The same, for a plugin that makes the whole sentence before it gives any."""
 
 Stream = tts.SynthesizeStream | tts.ChunkedStream
 
@@ -63,7 +65,7 @@ class PluginVoice:
         resampler = None
         try:
             while True:
-                async with asyncio.timeout(STALL_S):
+                async with asyncio.timeout(STALL_S if self._plugin.capabilities.streaming else WHOLE_S):
                     made = await anext(stream, None)
                 if made is None:
                     break
