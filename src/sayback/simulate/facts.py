@@ -17,7 +17,7 @@ from sayback.tools import Tool
 from sayback.verify.slot import Slot, slots_for
 from sayback.words import plain
 
-ESSENTIAL = ("road", "exit", "mile marker", "cross street", "make", "model")
+ESSENTIAL = ("road", "exit", "mile marker", "cross street", "make")
 """Parts that may not be left out or made up. Any other must only be right if it is there."""
 
 HIGHWAYS = "I-5 I-10 I-15 I-20 I-35 I-40 I-64 I-70 I-75 I-80 I-84 I-90 I-94 I-95 I-287 I-405"
@@ -84,7 +84,7 @@ def faults(truth: Field, value: Field) -> list[str]:
         name
         for name in {**wanted, **found}
         if (name in ESSENTIAL or (name in wanted and name in found and name != "landmark"))
-        and _sound(wanted.get(name, ""), name) != _sound(found.get(name, ""), name)
+        and not _is_same(wanted.get(name, ""), found.get(name, ""), name)
     ]
 
 
@@ -97,10 +97,13 @@ def stored_faults(fact: Fact, stored: object) -> list[str]:
     return [f"{fact.name}.{part}".rstrip(".") for part in faults(fact.value, fact.kind(stored))]
 
 
-def _sound(text: str, name: str) -> str:
-    """Nobody can hear the difference between Main Street and Maine Street."""
-    is_street = name in ("road", "cross street") and not re.search(r"\d", text)
-    return metaphone(text) if is_street else plain(text)
+def _is_same(wanted: str, found: str, name: str) -> bool:
+    """Nobody can hear Maine Street from Main Street. "95" will do for I-95, and Route 9 is Highway 9."""
+    if name not in ("road", "cross street"):
+        return plain(wanted) == plain(found)
+    if number := re.search(r"\d+", wanted):
+        return found.replace("Highway", "Route") in (number[0], wanted.replace("Highway", "Route"))
+    return metaphone(wanted) == metaphone(found)
 
 
 def _invent(slot: Slot, rng: Random) -> Field:

@@ -8,10 +8,11 @@ from random import Random
 from typing import Self
 
 from sayback.fields import say_character
+from sayback.fields.numbers import say_digits
 from sayback.simulate import understanding
 from sayback.simulate.facts import Fact
 from sayback.simulate.phrasing import Manner, Speech, aloud, character, tell
-from sayback.verify.fusion.places import NTH, place_in
+from sayback.verify.fusion.place_questions import NTH, place_in
 from sayback.words import plain
 
 YESES = ("Yes.", "Yes.", "Yeah.", "Yes, that's right.", "That's correct.", "Correct.", "Yep, that's it.")
@@ -97,8 +98,16 @@ class Person:
         parts = fact.value.parts() if fact and fact.value else {}
         if re.search("anything else|cancel", request):
             return self._say(self._luck.choice(("No, thank you.", "No, that's all.")))
-        if fact and (name := next((name for name in parts if name in request and not is_named), None)):
-            return self._say(f"{aloud(parts[name])}.")
+        if (
+            fact
+            and request not in fact.question
+            and (named := [n for n in parts if re.search(rf"\b{n}\b", request)])
+        ):
+            return (
+                self._part(named[0], parts[named[0]], request) if len(named) == 1 else Reply(self.tell(fact))
+            )
+        if fact and "just the" in request and fact.label not in request:
+            return Reply(self.tell(fact, named=True))
         if fact and fact.value and "keypad" in request:
             return Reply(keys=fact.value.spelling().replace("+", "011") + "#")
         if fact and fact.value and "area code" in request:
@@ -111,6 +120,21 @@ class Person:
         slowly = Manner.SLOWLY if re.search("slowly|at a time", line) else Manner.FREELY
         told = self.tell(fact, Manner.SPELLING if "spell" in line else slowly)
         return Reply((*told, *self._volunteered())) if self._told[fact.name] == 1 else Reply(told)
+
+    def _part(self, name: str, text: str, request: str) -> Reply:
+        if "keypad" in request and (digits := re.sub(r"\D", "", text)):
+            return Reply(keys=f"{digits}#")
+        if "at a time" in request:
+            return self._say(
+                *filter(
+                    None,
+                    (
+                        say_digits(each) if each.isdigit() else each.strip(" -")
+                        for each in re.split(r"(\d+)", text)
+                    ),
+                )
+            )
+        return self._say(f"{name} {aloud(text)}." if text.isdigit() else f"{aloud(text)}.")
 
     def _untold(self) -> Fact | None:
         return next((fact for fact in self.facts if fact.required and not self._told[fact.name]), None)

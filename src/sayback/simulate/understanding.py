@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sayback.fields import Field, read_characters
 from sayback.fields.numbers import NAMES
 from sayback.simulate.facts import Fact, faults
-from sayback.verify.fusion.places import NTH, Place
+from sayback.verify.fusion.place_questions import NTH, Place
 from sayback.words import plain
 
 IS_THAT_RIGHT = re.compile(r"(?i)\bis that (?:right|correct)\?")

@@ -7,16 +7,18 @@ from itertools import islice
 from typing import Any, Self
 
 from sayback.fields.base import Field, Reading
-from sayback.heard import Guess, Heard, Source
+from sayback.heard import Guess, Heard
 from sayback.verify.doubt import Doubt, fillers
 from sayback.verify.fusion.model import Answer, Model
 from sayback.verify.fusion.parts import Parts
-from sayback.verify.fusion.places import Place
+from sayback.verify.fusion.place_questions import Place
 from sayback.verify.fusion.spelling import Spelling
 from sayback.verify.fusion.trust import CLEAR, is_exact, trust
 
 WRONG_YES = 0.1
 """How often a caller agrees to a wrong read-back."""
+SECOND_YES = 0.75
+"""How much a yes counts against the one before: a caller who let one read-back slip may let the next."""
 WRONG_NO = 0.02
 """How often a right read-back seems to get a no."""
 WORTH_OFFERING = 0.1
@@ -67,7 +69,7 @@ class Belief:
         old, new = self._best, self._attempts.key(value)
         if value == self.best:
             return self
-        attempts = self._attempts.revise(self._chances, old, value, trust(heard))
+        attempts = self._attempts.revise(self._chances, old, value, heard)
         noes = tuple(key for key in (*self._noes, old) if key != new)
         return type(self)(self.kind, attempts, _noes=noes, _barred=frozenset(noes), _leader=new)
 
@@ -93,9 +95,10 @@ class Belief:
 
     def doubt(self) -> Doubt | None:
         """The short question that would settle most, if any would settle enough."""
-        if self._attempts is None or self._best is None:
+        if self._attempts is None or (self._best is None and not self._noes):
             return None
-        doubts = self._attempts.doubts(self._shortlist, self._best)
+        subject = self._noes[-1] if self._best is None else self._best
+        doubts = self._attempts.doubts(self._shortlist, subject, self._answers)
         return max(filter(self._is_worth_asking, doubts), key=lambda doubt: doubt.gain, default=None)
 
     def resolve(self, doubt: Doubt, heard: Heard) -> Self | None:
@@ -165,11 +168,10 @@ class Belief:
 
     @cached_property
     def _replies(self) -> dict[Any, float]:
-        """A caller who let one read-back slip will let the next slip too, so each further yes counts less."""
         weights = {key: WRONG_NO ** self._noes.count(key) for key in self._noes}
         for key, ratios in self._yeses.items():
             weights[key] = weights.get(key, 1.0) * math.prod(
-                ratio ** (0.5**n) for n, ratio in enumerate(ratios)
+                ratio ** (SECOND_YES**n) for n, ratio in enumerate(ratios)
             )
         return weights
 
@@ -180,9 +182,16 @@ class Belief:
         return weight
 
     def _is_worth_asking(self, doubt: Doubt) -> bool:
+        if _topic(doubt) in self._answered:
+            return False
+        if not doubt.options:
+            return doubt.gain >= WORTH_ASKING / 2 and self.confidence < DOUBTFUL
         rival = fillers(self._shortlist, doubt.slot).get(doubt.options[-1], 0.0)
-        is_telling = rival >= RIVAL_SHARE * (1 - self.confidence) and doubt.gain >= WORTH_ASKING
-        return is_telling and _topic(doubt) not in self._answered
+        return (
+            self._best is not None
+            and rival >= RIVAL_SHARE * (1 - self.confidence)
+            and doubt.gain >= WORTH_ASKING
+        )
 
     def _answer(self, doubt: Doubt, heard: Heard) -> Answer | None:
         if self._attempts is None:
@@ -190,11 +199,7 @@ class Belief:
         slip = max((1 - trust(heard)) / 8, 0.003)
         if chosen := doubt.chosen(heard):
             return Answer(doubt.slot, dict.fromkeys(chosen, 1.0), slip)
-        if (
-            chosen is None
-            and heard.source is not Source.KEYPAD
-            and (named := self._attempts.named(doubt, heard))
-        ):
+        if chosen is None and (named := self._attempts.named(doubt, heard)):
             return named
         if chosen is not None or doubt.declined(heard):
             return Answer(doubt.slot, dict.fromkeys(doubt.options, slip), 1.0)
@@ -202,4 +207,4 @@ class Belief:
 
 
 def _topic(doubt: Doubt) -> object:
-    return doubt.slot, frozenset(doubt.options)
+    return doubt.slot, frozenset(doubt.options), doubt.instead_of

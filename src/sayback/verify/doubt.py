@@ -33,12 +33,14 @@ class Doubt:
     """The confidence to expect once it is answered."""
     slot: Slot
     options: tuple[str, ...]
-    """What may fill the slot, in the order offered."""
+    """What may fill the slot, in the order offered. An open question has none."""
+    instead_of: str = ""
+    """What an open question's answer would take the place of."""
 
     def chosen(self, heard: Heard) -> tuple[str, ...] | None:
         """The option picked by its place in the question, an empty tuple for neither, or None."""
         text = heard.text.lower().strip()
-        if heard.source is Source.KEYPAD:
+        if heard.source is Source.KEYPAD and self.options:
             keys = {str(n + 1): self.options[n : n + 1] for n in range(len(self.options) + 1)}
             return keys.get(text.strip("#"))
         if len(self.options) == len(BY_ORDER):
@@ -48,7 +50,7 @@ class Doubt:
         return None
 
     def declined(self, heard: Heard) -> bool:
-        return NEITHER.search(heard.text.lower()) is not None
+        return bool(self.options) and NEITHER.search(heard.text.lower()) is not None
 
 
 def fillers(chances: Mapping[Any, float], slot: Slot) -> dict[str, float]:
@@ -67,5 +69,4 @@ def expected_confidence(chances: Mapping[Any, float], slot: Slot) -> float:
 
 def keypad_choice(lead_in: str, options: tuple[str, ...], say: Callable[[str], str]) -> str:
     presses = ", ".join(f"{key} for {say(option)}" for key, option in enumerate(options, 1))
-    other = "neither" if len(options) > 1 else "something else"
-    return f"{lead_in}, press {presses}, or {len(options) + 1} for {other}."
+    return f"{lead_in}, press {presses}, or {len(options) + 1} for neither."

@@ -46,13 +46,14 @@ class Model(Protocol[K]):
     def distrust(self) -> Self:
         """After the attempts so far have led to a wrong value."""
 
-    def revise(self, chances: Mapping[K, float], old: K, value: Field, trust: float) -> Self:
+    def revise(self, chances: Mapping[K, float], old: K, value: Field, heard: Heard) -> Self:
         """With `value` in place of `old`, where what they share is as sure as `chances` made it."""
 
     def weigh(self, verdict: Callable[[K], float], answers: tuple[Answer, ...]) -> dict[K, float]:
         """Each candidate's chance, best first. What is short of 1 belongs to values not listed."""
 
-    def doubts(self, chances: Mapping[K, float], best: K) -> Iterator[Doubt]: ...
+    def doubts(self, chances: Mapping[K, float], best: K, answers: tuple[Answer, ...]) -> Iterator[Doubt]:
+        """Questions about `best`, which may have been rejected."""
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
         """The answer in a turn that says what fills the doubt's slot."""

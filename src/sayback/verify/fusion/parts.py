@@ -1,4 +1,4 @@
-"""Fusing values that are made of named parts, such as a road and an exit. Any other value is one part."""
+"""Fusing values that are made of named parts, each part on its own. Any other value is one part."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -7,173 +7,188 @@ from functools import cached_property
 from itertools import product
 from typing import Self
 
-from sayback.fields import Field, Reading
+from sayback.fields import Field, Location, Reading, Vehicle
 from sayback.heard import Heard
-from sayback.verify.doubt import Doubt
-from sayback.verify.fusion.model import Answer
-from sayback.verify.fusion.pieces import (
+from sayback.verify.doubt import Doubt, fillers
+from sayback.verify.fusion.mentions import (
+    NUMERAL,
     REST,
+    UNLISTED,
     WHOLE,
-    Key,
-    Part,
-    part_doubts,
-    part_named,
+    Mention,
+    Odds,
+    fault,
+    heard_odds,
+    mention,
     parts_of,
     sound_alikes,
 )
-from sayback.verify.fusion.trust import CLEAR, is_exact, trust
+from sayback.verify.fusion.model import Answer
+from sayback.verify.fusion.part_questions import Key, Part, either_or, open_question, part_named
+from sayback.verify.fusion.trust import CLEAR, trust
 
-UNLISTED = 40
-"""How many other things a part might be, for the share of a fault that each takes."""
-ALIKE = 0.5
-"""The share of a part's faults that go to its sound-alikes, if it has any."""
-SHARED_FAULTS = 0.4
-FADING = 0.85
-MOST_ATTEMPTS = 5
+NEEDS: Mapping[type[Field], tuple[tuple[str, ...], ...]] = {
+    Location: (
+        ("road", "position"),
+        ("exit", "mile marker", "cross street", "address", "landmark", "position"),
+    ),
+    Vehicle: (("make",), ("model", "body")),
+}
+"""A value should have one part of each group. One attempt may lend it to another that lost it."""
+SPARE = "model"
+"""A part that is left out when it cannot be made out, since what remains is true."""
+ECHO = 0.4
+"""How much it counts to hear the same again, since one voice is misheard in one way."""
+FADING = 0.95
+MOST_MENTIONS = 8
 MOST_OPTIONS = 3
-PLAIN = ("direction", "color", "body")
-"""Parts with few options, which are seldom misheard."""
-SETTLED = 1e-4
+SETTLED = 1e-3
 """An option this much less likely than a part's best is left out."""
-
-
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    value: Field
-    likelihoods: dict[str, dict[str, float]]
-    """For each part, how much likelier each option makes what was heard than an unlisted one does."""
-    trust: float
-    rejected: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
     kind: type[Field]
-    attempts: tuple[Attempt, ...] = ()
+    mentions: tuple[Mention, ...] = ()
 
     def key(self, value: Field) -> Key:
         return tuple(sorted(parts_of(value).items()))
 
     def value(self, key: Key) -> Field:
-        value = self._frame.value
-        for name, text in set(key) - set(self.key(value)):
-            value = self._whole(text) if name == WHOLE else value.with_part(name, text)
+        """In the caller's own words, with as few changes as may be."""
+        for each in reversed(self.mentions):
+            if self.key(each.value) == key:
+                return each.value
+        value, wanted = self._frame.value, dict(key)
+        if WHOLE in wanted:
+            return self.kind(wanted[WHOLE])
+        if REST not in wanted and not wanted.keys() <= value.parts().keys():
+            value = self.kind("")
+        for name in sorted({*value.parts(), *wanted} - {REST}, key=lambda name: name != "road"):
+            if value.parts().get(name) != wanted.get(name):
+                value = value.with_part(name, wanted.get(name, ""))
         return value
 
     def hear(self, heard: Heard, reading: Reading | None) -> Self | None:
-        others = (self.kind.parse(text, asked=True) for text in heard.alternatives[:MOST_OPTIONS])
-        readings = [each for each in (reading, *others) if each]
-        if not readings:
-            return None
-        sure = (
-            trust(heard) * readings[0].certainty ** (0.25 if is_exact(heard) else 1) * (1 if reading else 0.5)
-        )
-        parts = parts_of(readings[0].value)
-        likelihoods = {}
-        for name, text in parts.items():
-            rivals = [parts_of(other.value).get(name, text) for other in readings[1:]]
-            likelihoods[name] = _likelihood(text, _fault(sure, name, parts), rivals)
-        attempt = Attempt(readings[0].value, likelihoods, sure)
-        return replace(self, attempts=(*self.attempts, attempt)[-MOST_ATTEMPTS:])
+        new = mention(self.kind, heard, reading)
+        return replace(self, mentions=(*self.mentions, new)[-MOST_MENTIONS:]) if new else None
 
     def latest(self) -> Key:
-        return self.key(self.attempts[-1].value)
+        return self.key(self.mentions[-1].value)
 
     def said(self, key: Key) -> bool:
-        return any(self.key(attempt.value) == key for attempt in self.attempts)
+        return any(self.key(each.value) == key for each in self.mentions)
 
     def replaces(self, old: Key) -> bool:
         new, before = dict(self.latest()), dict(old)
         is_related = any(before.get(name) in (text, *sound_alikes(text)) for name, text in new.items())
-        is_sure = self.attempts[-1].trust >= CLEAR or (WHOLE not in new and len(new) > 1)
-        return is_sure and not is_related
+        is_full = len(new) > 1 and self._fullness(self.mentions[-1]) == len(self._needs)
+        return self.mentions[-1].trust >= (0.5 if is_full else CLEAR) and not is_related
 
     def afresh(self) -> Self:
-        return replace(self, attempts=self.attempts[-1:])
+        return replace(self, mentions=self.mentions[-1:])
 
     def distrust(self) -> Self:
-        return replace(self, attempts=tuple(replace(attempt, rejected=True) for attempt in self.attempts))
+        """A rejection leaves each part's own evidence as it was. It does end the claim of older wordings."""
+        return replace(self, mentions=tuple(replace(each, is_rejected=True) for each in self.mentions))
 
-    def revise(self, chances: Mapping[Key, float], old: Key, value: Field, trust: float) -> Self:
-        parts, likelihoods = parts_of(value), {}
+    def revise(self, chances: Mapping[Key, float], old: Key, value: Field, heard: Heard) -> Self:
+        parts, sure = parts_of(value), trust(heard)
         unlisted = max(1 - sum(chances.values()), 1e-4) / len(old) / UNLISTED
+        odds: dict[str, Odds] = {}
         for name, text in parts.items():
+            earlier = {
+                option: 1 + chance / unlisted
+                for option, chance in fillers(chances, Part(name)).items()
+                if option
+            }
             if (name, text) in old:
-                likelihoods[name] = {text: 1.0}
-                for key, chance in chances.items():
-                    option = Part(name).of(key)
-                    likelihoods[name][option] = likelihoods[name].get(option, 1.0) + chance / unlisted
+                odds[name] = {text: 1.0} | earlier
             else:
-                likelihoods[name] = _likelihood(text, _fault(trust, name, parts), [])
-        return replace(self, attempts=(Attempt(value, likelihoods, trust),))
+                odds[name] = heard_odds(text, fault(sure, name, {name: text}), heard)
+        return replace(self, mentions=(Mention(value, odds, sure),))
 
     def weigh(self, verdict: Callable[[Key], float], answers: tuple[Answer, ...]) -> dict[Key, float]:
-        options = {name: self._options(name, answers) for name in sorted(self._frame.likelihoods)}
-        scores, unverified = {}, 0.0
-        for choice in product(*(_leaders(each) for each in options.values())):
-            key = tuple(zip(options, choice, strict=True))
-            score = math.prod(options[name][text] for name, text in key)
-            unverified += score
-            score *= self.kind.prior(self.value(key))
-            scores[key] = score * verdict(key) / math.prod(answer.weight(key) for answer in answers)
-        total = sum(scores.values()) + max(1 - unverified, 0.0)
+        options = self._options(answers)
+        scores, listed = {}, 0.0
+        for choice in product(*map(_leaders, options.values())):
+            picked = dict(zip(options, choice, strict=True))
+            listed += (chance := math.prod(options[name][text] for name, text in picked.items()))
+            if key := tuple((name, text) for name, text in picked.items() if text):
+                scores[key] = chance * verdict(key) / math.prod(answer.weight(key) for answer in answers)
+        if len(scores) > 1:
+            scores = {key: score * self.kind.prior(self.value(key)) for key, score in scores.items()}
+        total = sum(scores.values()) + max(1 - listed, 0.0)
         return {key: score / total for key, score in sorted(scores.items(), key=lambda pair: -pair[1])}
 
-    def doubts(self, chances: Mapping[Key, float], best: Key) -> Iterator[Doubt]:
-        return part_doubts(chances, best, self.value)
+    def doubts(self, chances: Mapping[Key, float], best: Key, answers: tuple[Answer, ...]) -> Iterator[Doubt]:
+        yield from either_or(chances, best, self.value)
+        own, confidence = dict(best), chances.get(best, 0.0)
+        sureness = {name: each.get(own.get(name, ""), 0.0) for name, each in self._options(answers).items()}
+        for name in sureness.keys() & {name for group in self._needs for name in group[:3]} - {
+            "position",
+            "body",
+        }:
+            others = math.prod(sure for other, sure in sureness.items() if other != name)
+            only_fault = others * (1 - sureness[name]) / (1 - others * sureness[name])
+            yield open_question(
+                self.kind, name, own.get(name, ""), confidence + (1 - confidence) * only_fault
+            )
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
-        assert isinstance(doubt.slot, Part)
-        text = part_named(doubt, heard, self._frame.value)
-        if text is None:
-            return None
-        likelihood = _likelihood(text, (1 - trust(heard)) * 0.15, [])
-        return Answer(
-            doubt.slot,
-            {key: each / likelihood[text] for key, each in likelihood.items()},
-            1 / likelihood[text],
-        )
+        return part_named(doubt, heard, self._frame.value)
 
     @cached_property
-    def _frame(self) -> Attempt:
-        """The attempt whose words are kept: the newest, unless it only says less than one that still stands."""
-        frame = self.attempts[-1]
-        for attempt in reversed(self.attempts[:-1]):
-            if not attempt.rejected and frame.likelihoods.keys() < attempt.likelihoods.keys():
-                frame = attempt
-        return frame
+    def _needs(self) -> tuple[tuple[str, ...], ...]:
+        return next((groups for kind, groups in NEEDS.items() if issubclass(self.kind, kind)), ())
 
-    def _whole(self, text: str) -> Field:
-        return next((attempt.value for attempt in self.attempts if attempt.value == text), self.kind(text))
+    def _fullness(self, mention: Mention) -> int:
+        return sum(not mention.odds.keys().isdisjoint(group) for group in self._needs)
 
-    def _options(self, name: str, answers: tuple[Answer, ...]) -> dict[str, float]:
-        """The chance of each option for one part, before any yes or no to the whole."""
-        mentions = [attempt for attempt in reversed(self.attempts) if name in attempt.likelihoods]
-        odds: dict[str, float] = {}
-        for age, attempt in enumerate(mentions):
-            say = FADING**age / (1 + SHARED_FAULTS * (len(mentions) - 1) * (age > 0))
-            for text, likelihood in attempt.likelihoods[name].items():
-                odds[text] = odds.get(text, 1.0) * likelihood**say
+    @cached_property
+    def _frame(self) -> Mention:
+        """The attempt whose words are kept: the newest, unless one that still stands says more."""
+        standing = [each for each in self.mentions[:-1] if not each.is_rejected] + [self.mentions[-1]]
+        return max(reversed(standing), key=self._fullness)
+
+    def _options(self, answers: tuple[Answer, ...]) -> dict[str, dict[str, float]]:
+        """For each part, each option's chance before any yes or no to the whole. An empty option is no part."""
+        given = [answer.slot.name for answer in answers if isinstance(answer.slot, Part)]
+        heard = [name for each in self.mentions for name in each.odds] + given
+        names = {*self._frame.odds, *given}
+        if WHOLE not in names or any(name in group for name in heard for group in self._needs[:1]):
+            for group in self._needs:
+                if names.isdisjoint(group):
+                    names.add(next((name for name in reversed(heard) if name in group), group[0]))
+        if len(names) > 1:
+            names.discard(WHOLE)
+        return {name: self._chances(name, answers) for name in sorted(names)}
+
+    def _chances(self, name: str, answers: tuple[Answer, ...]) -> dict[str, float]:
+        heard = [each.odds[name] for each in reversed(self.mentions) if name in each.odds]
+        numbered = {
+            number[0]: text
+            for each in reversed(heard)
+            for text in each
+            if (number := NUMERAL.search(text)) and name == "road" and not text.isdigit()
+        }
+        found: dict[str, list[float]] = {}
+        for age, each in enumerate(heard):
+            for text, ratio in each.items():
+                found.setdefault(numbered.get(text, text), []).append(ratio**FADING**age)
+        odds = {text: max(ratios) ** (1 - ECHO) * math.prod(ratios) ** ECHO for text, ratios in found.items()}
+        unlisted, clearest = float(UNLISTED), max(each.trust for each in self.mentions)
+        if name not in self._frame.odds:
+            odds[""] = UNLISTED * self._frame.trust / (1 - self._frame.trust) / (1 + len(heard)) ** 3
         for answer in answers:
             if answer.slot == Part(name):
                 for text, weight in answer.weights.items():
                     odds[text] = odds.get(text, 1.0) * weight / answer.otherwise
-        total = sum(odds.values()) + UNLISTED
-        if name == REST:
-            odds = {text: odds[text] for text in [parts_of(self._frame.value)[REST]]}
-        return {text: each / total for text, each in odds.items()}
-
-
-def _fault(sure: float, name: str, parts: Mapping[str, str]) -> float:
-    """A part's share of the chance that something was misheard. Numbers and names take most of it."""
-    shares = {each: 0.3 if each in PLAIN else 1.0 for each in parts}
-    return float(1 - max(sure, 0.01) ** (shares[name] / max(sum(shares.values()), 1 + (name != WHOLE))))
-
-
-def _likelihood(text: str, fault: float, rivals: list[str]) -> dict[str, float]:
-    alikes = [each for each in dict.fromkeys((*rivals, *sound_alikes(text))) if each != text]
-    unlisted = fault * (1 - ALIKE * bool(alikes)) / UNLISTED
-    return {text: (1 - fault) / unlisted} | {each: fault * ALIKE / len(alikes) / unlisted for each in alikes}
+        if name == SPARE and (clearest < CLEAR or not heard):
+            odds[""], unlisted = odds.get("", 0.0) + unlisted, 1e-3
+        total = sum(odds.values()) + unlisted
+        kept = [parts_of(self._frame.value)[REST]] if name == REST else odds
+        return {text: odds[text] / total for text in kept}
 
 
 def _leaders(options: dict[str, float]) -> list[str]:

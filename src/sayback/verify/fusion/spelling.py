@@ -8,14 +8,14 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from sayback.fields import Field, Reading
-from sayback.heard import Heard
+from sayback.heard import Heard, Source
 from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.channel import Profile
 from sayback.verify.fusion.confusions import alphabet_of
 from sayback.verify.fusion.model import Answer
-from sayback.verify.fusion.places import character_doubts, character_named
+from sayback.verify.fusion.place_questions import character_doubts, character_named
 from sayback.verify.fusion.search import Search
-from sayback.verify.fusion.trust import CLEAR, is_exact
+from sayback.verify.fusion.trust import CLEAR, is_exact, trust
 from sayback.verify.fusion.witnesses import Witness, fault_rate, witnesses
 
 PRIOR_POWER = 2.0
@@ -63,27 +63,32 @@ class Spelling:
     def distrust(self) -> Self:
         return replace(self, attempts=tuple(tuple(map(Witness.distrust, each)) for each in self.attempts))
 
-    def revise(self, chances: Mapping[str, float], old: str, value: Field, trust: float) -> Self:
+    def revise(self, chances: Mapping[str, float], old: str, value: Field, heard: Heard) -> Self:
+        sure = trust(heard)
         new, alphabet = self.key(value), alphabet_of(self.kind.alphabet)
         rivals = {old: 1e-9} | {key: chance for key, chance in chances.items() if len(key) == len(old)}
         before = Profile.of(rivals, alphabet, np.zeros(len(old)))
-        after = Profile.of({new: 1.0}, alphabet, np.full(len(new), fault_rate(trust)))
+        after = Profile.of({new: 1.0}, alphabet, np.full(len(new), fault_rate(sure)))
         for kept in Levenshtein.opcodes(old, new):
             if kept.tag == "equal":
                 places = slice(kept.dest_start, kept.dest_end)
                 after.chances[places] = before.chances[kept.src_start : kept.src_end]
-                after.faults[places] = fault_rate(min(max(before.weight, trust), 0.999))
-        witness = Witness({new: 1.0}, (after,), trust, stray=(1 - trust) * 0.02)
+                after.faults[places] = fault_rate(min(max(before.weight, sure), 0.999))
+        witness = Witness({new: 1.0}, (after,), sure, stray=(1 - sure) * 0.02)
         return replace(self, attempts=((witness,),))
 
     def weigh(self, verdict: Callable[[str], float], answers: tuple[Answer, ...]) -> dict[str, float]:
         return Search(self.attempts, alphabet_of(self.kind.alphabet), self._prior, verdict).chances()
 
-    def doubts(self, chances: Mapping[str, float], best: str) -> Iterator[Doubt]:
+    def doubts(self, chances: Mapping[str, float], best: str, answers: tuple[Answer, ...]) -> Iterator[Doubt]:
         return character_doubts(chances, best)
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
-        return character_named(doubt, heard, alphabet_of(self.kind.alphabet))
+        return (
+            None
+            if heard.source is Source.KEYPAD
+            else character_named(doubt, heard, alphabet_of(self.kind.alphabet))
+        )
 
     def _prior(self, key: str) -> float:
         return 1.0 if self.exact else float(self.kind.prior(self.value(key)) ** PRIOR_POWER)

@@ -1,6 +1,8 @@
 """The readings of a spelled value in one turn: the transcript's, and the speller's."""
 
+import re
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from typing import Self
 
@@ -21,6 +23,7 @@ LEAST_LOOSE = 5
 LOOSE, STRAY, CUT, CUT_SHORT = 6.0, 0.005, 0.06, 1.0
 """Against the distrust in a transcript: the weight of its reading by sound, the chance that it is no attempt, and the
 chance that an end is missing from one that looks whole and from one that does not."""
+_DIGIT_LIKE = {"H": "8", "O": "0", "Q": "2"}
 SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
 """The two listen to the same sound, so together they count for little more than one."""
 
@@ -109,8 +112,8 @@ def _faults(reading: Reading, rate: float) -> Table:
 
 def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witness | None:
     weights: dict[str, float] = {}
-    for characters, chance in _lined_up(heard, reading):
-        if characters and chance > 0 and set(characters) <= set(kind.alphabet):
+    for characters, chance in _lined_up(kind, heard, reading):
+        if characters and chance > 0:
             spelling = kind.from_spelling(characters).spelling()
             weights[spelling] = weights.get(spelling, 0.0) + chance
     if not weights:
@@ -125,32 +128,35 @@ def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witnes
     return Witness(weights, _profiles(kind, weights, faults), sure, 0.002 + 0.05 * (1 - listed), rate / 4)
 
 
-def _lined_up(heard: Heard, reading: Reading | None) -> list[tuple[str, float]]:
+def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[tuple[str, float]]:
     """The speller hears every character in the turn: keep those where the transcript has this value."""
-    guesses = [(guess.value, guess.probability) for guess in heard.spelled]
+    guesses = [(_within(kind.alphabet, guess.value), guess.probability) for guess in heard.spelled]
     if not guesses or reading is None:
         return guesses
-    own = reading.value.spelling()
-    said = "".join(character.text for character in read_characters(heard.text))
-    if is_corrected(heard.text) and len(guesses[0][0]) > len(own):
-        return []
-    if len(said) <= len(own) and not any(map(str.isdigit, reading.rest)):
-        return guesses
-    start = said.rfind(own)
-    if start < 0 or Levenshtein.normalized_similarity(said, guesses[0][0]) < 0.6:
-        return []
-    end = start + len(own)
-    return [(text[_across(said, text, start) : _across(said, text, end)], chance) for text, chance in guesses]
+    own, takes_back = reading.value.spelling(), is_corrected(heard.text)
+    is_alone = len(read_characters(heard.text, kind.alphabet)) <= len(own) and not re.search(
+        r"\d", reading.rest
+    )
+
+    def cut(text: str) -> str:
+        if len(text) <= len(own):
+            return text if is_alone else ""
+        starts = range(len(text) - len(own), len(text) - len(own) - 1 if takes_back else -1, -1)
+        windows = (text[start : start + len(own)] for start in starts)
+        window = max(windows, key=partial(Levenshtein.similarity, own))
+        usual, window_usual = (kind.prior(kind.from_spelling(each)) for each in (text, window))
+        if is_alone and not takes_back and (usual >= window_usual or len(text) == len(own) + 1):
+            return text
+        return window if Levenshtein.normalized_similarity(own, window) >= 0.65 else ""
+
+    return [(cut(text), chance) for text, chance in guesses]
 
 
-def _across(source: str, target: str, index: int) -> int:
-    """The place in `target` that lines up with a place in `source`."""
-    if index == 0:
-        return 0
-    for block in Levenshtein.opcodes(source, target):
-        if block.src_start <= index < block.src_end:
-            return min(block.dest_start + index - block.src_start, block.dest_end)
-    return len(target)
+def _within(alphabet: str, text: str) -> str:
+    """Where only digits can occur, an H was an eight, and most other letters were no character."""
+    return "".join(
+        char if char in alphabet else _DIGIT_LIKE.get(char, "") if "0" in alphabet else "" for char in text
+    )
 
 
 def _normalised(weights: dict[str, float]) -> dict[str, float]:

@@ -1,0 +1,115 @@
+"""What one turn says about each part of a value, such as its road and its exit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Levenshtein
+
+from sayback.fields import Field, Reading
+from sayback.fields.numbers import is_teen_or_ten, numeral_words
+from sayback.heard import Heard
+from sayback.verify.fusion.trust import is_exact, trust
+
+WHOLE = ""
+"""The name of the only part of a value that has no others."""
+REST = "*"
+"""The names and numbers that lie in no part, such as a town."""
+UNLISTED = 40
+"""How many other things a part might be, for the share of a fault that each takes."""
+ALIKE = 0.35
+"""The share of a part's faults that go to its sound-alikes, if it has any."""
+SHARES = {"direction": 0.15, "color": 0.2, "body": 0.2, "make": 0.5, "landmark": 0.3, REST: 0.3}
+"""The parts that take less than a full share of the faults."""
+MOST_ALTERNATIVES = 3
+SPELLER_FLOOR, SPELLER_SAY = 0.01, 0.5
+NUMERAL = re.compile(r"\d+")
+_NAME = re.compile(r"\b[A-Z\d]\w*")
+
+Odds = dict[str, float]
+"""For each option, how much likelier it makes what was heard than an unlisted one does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    value: Field
+    odds: Mapping[str, Odds]
+    trust: float
+    is_rejected: bool = False
+
+
+def parts_of(value: Field) -> Mapping[str, str]:
+    if not (parts := value.parts()):
+        return {WHOLE: str(value)}
+    named = set(_NAME.findall(" ".join(parts.values())))
+    rest = " ".join(word for word in _NAME.findall(value) if word not in named)
+    return {**parts, REST: rest} if rest else parts
+
+
+def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention | None:
+    others = (kind.parse(text, asked=True) for text in heard.alternatives[:MOST_ALTERNATIVES])
+    if not (readings := [each for each in (reading, *others) if each]):
+        return None
+    first, *rivals = (parts_of(each.value) for each in readings)
+    sure = trust(heard) * (1.0 if is_exact(heard) else readings[0].certainty) * (1.0 if reading else 0.5)
+    odds = {
+        name: heard_odds(text, fault(sure, name, first), heard, [rival.get(name, text) for rival in rivals])
+        for name, text in first.items()
+    }
+    return Mention(readings[0].value, odds, sure)
+
+
+def fault(sure: float, name: str, parts: Mapping[str, str]) -> float:
+    """A part's share of the chance that something was misheard."""
+    total = max(sum(SHARES.get(each, 1.0) for each in parts), 1.0 if name == WHOLE else 1.7)
+    return float(1 - max(sure, 0.01) ** (SHARES.get(name, 1.0) / total))
+
+
+def heard_odds(text: str, fault: float, heard: Heard, rivals: Sequence[str] = ()) -> Odds:
+    alikes = [each for each in dict.fromkeys((*rivals, *sound_alikes(text))) if each != text]
+    unlisted = fault * (1 - ALIKE * bool(alikes)) / UNLISTED
+    odds = {text: (1 - fault) / unlisted} | {each: fault * ALIKE / len(alikes) / unlisted for each in alikes}
+    if len(numbers := NUMERAL.findall(text)) == 1:
+        for number, chance in spelled_numbers(heard, numbers[0]).items():
+            option = NUMERAL.sub(number, text)
+            odds[option] = odds.get(option, 1.0) * (1 + chance / SPELLER_FLOOR) ** SPELLER_SAY
+    return odds
+
+
+def spelled_numbers(heard: Heard, number: str) -> dict[str, float]:
+    """What the speller heard where the transcript has `number`."""
+    said, chances = digits_in(heard.text), defaultdict[str, float](float)
+    start = said.rfind(number)
+    for guess in heard.spelled if start >= 0 or not said else ():
+        digits = "".join(NUMERAL.findall(guess.value))
+        if said:
+            digits = digits[_across(said, digits, start) : _across(said, digits, start + len(number))]
+        if digits[:1] not in ("", "0") and len(digits) < 5:
+            chances[digits] += guess.probability
+    return chances
+
+
+def _across(source: str, target: str, index: int) -> int:
+    """The place in `target` that lines up with a place in `source`."""
+    if index == 0:
+        return 0
+    for block in Levenshtein.opcodes(source, target):
+        if block.src_start <= index < block.src_end:
+            return min(block.dest_start + index - block.src_start, block.dest_end)
+    return len(target)
+
+
+def digits_in(text: str) -> str:
+    return "".join(NUMERAL.findall(" ".join(word.text for word in numeral_words(text))))
+
+
+def sound_alikes(text: str) -> list[str]:
+    """The text with a fifteen for a fifty, or a fifty for a fifteen."""
+    alikes = []
+    for number in NUMERAL.finditer(text):
+        before, after = text[: number.end() - 2], text[number.end() :]
+        if is_teen_or_ten(number[0]) and len(number[0]) < 4 and not after.startswith(("th", "@")):
+            tens, units = number[0][-2], number[0][-1]
+            alikes.append(before + (units + "0" if tens == "1" else "1" + tens) + after)
+    return alikes
