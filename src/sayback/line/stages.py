@@ -38,12 +38,12 @@ class Filter:
 
     def __call__(self, chunk: Audio) -> Audio:
         length = len(chunk) + len(self._tail)
+        full: Audio
         if len(self._taps) < 200:
             full = np.convolve(chunk, self._taps)
         else:
             size = 1 << (length - 1).bit_length()
-            full = np.fft.irfft(np.fft.rfft(chunk, size) * self._spectrum(size))[:length]
-        full = full.astype(np.float32, copy=False)
+            full = np.fft.irfft(np.fft.rfft(chunk, size) * self._spectrum(size))[:length].astype(np.float32)
         full[: len(self._tail)] += self._tail
         self._tail = full[len(chunk) :]
         return full[: len(chunk)]

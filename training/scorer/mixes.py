@@ -1,0 +1,50 @@
+"""Speech sent over random lines, with everything that was done to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from sayback.audio import Audio
+from sayback.corpus import Split
+from sayback.line.simulator import Line, LineSimulator, Sounds, random_line, speech_level
+from sayback.recordings import read_recording
+from training.scorer.labels import spoken_codes
+
+
+@dataclass(frozen=True)
+class Mix:
+    clean: Audio
+    heard: Audio
+    line: Line
+    level: float
+    added: dict[str, Audio]
+    lost: np.ndarray
+
+
+def mix(clean: Audio, line: Line, sounds: Sounds, rng: Generator) -> Mix:
+    level = speech_level(clean)
+    simulator = LineSimulator(line, sounds, int(rng.integers(2**31)), level)
+    heard = simulator.whole(clean)
+    added = {name: sound[: len(clean)] for name, sound in simulator.added.items()}
+    return Mix(clean, heard, line, level, added, simulator.lost[simulator.delay :])
+
+
+def levelled(audio: Audio, rng: Generator) -> Audio:
+    """At a level that a working microphone might give."""
+    return audio * np.float32(10 ** (rng.uniform(-32, -22) / 20) / speech_level(audio))
+
+
+def code_mixes(data: Path, split: Split, count: int, seed: int) -> Iterator[tuple[str, Mix]]:
+    """What was said and how it sounded. A third of the lines have roadside noise alone."""
+    codes = [(clip.text, read_recording(clip.path)) for clip in spoken_codes(data, split)]
+    sounds = Sounds.load(data, split)
+    for index in range(count):
+        rng = np.random.default_rng([seed, index])
+        text, audio = codes[index % len(codes)]
+        line = random_line(rng)
+        if rng.random() < 1 / 3:
+            line = replace(Line(noise_snr_db=rng.uniform(-3, 18)), codec="mulaw")
+        yield text, mix(levelled(audio, rng), line, sounds, rng)
