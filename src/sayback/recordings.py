@@ -63,4 +63,6 @@ def _decode(path: Path | str, rate: int) -> Iterator[Audio]:
 
 def _mono(block: av.AudioFrame) -> Audio:
     channels = np.nan_to_num(block.to_ndarray(), posinf=0, neginf=0).reshape(block.samples, -1)
-    return np.asarray(channels.mean(axis=1), dtype=np.float32)
+    mixed, first = channels.mean(axis=1), channels[:, 0]
+    cancelled = np.abs(mixed).max() < np.abs(first).max() / 20  # one channel is wired the wrong way round
+    return np.ascontiguousarray(first if cancelled else mixed, dtype=np.float32)

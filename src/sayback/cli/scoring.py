@@ -19,7 +19,7 @@ from sayback.recordings import recordings_in, stream_recording
 COLOURS = {Band.GOOD: "green", Band.WARN: "yellow", Band.BAD: "red"}
 BARS = "▁▂▃▄▅▆▇█"
 TIMELINE_CELLS = 20
-NOTABLE = 0.4
+NOTABLE = 0.5
 
 
 def score_files(files: Sequence[str], *, as_json: bool, plot: Path | None, scorer: str | None) -> bool:
@@ -62,7 +62,8 @@ def _expanded(files: Sequence[str]) -> Iterator[str]:
 def _row(report: Report) -> list[Text]:
     band = band_of(report.overall.risk)
     causes = sorted(report.overall.causes.items(), key=lambda cause: -cause[1])
-    notable = (f"{name.replace('_', ' ')} {strength:.2f}" for name, strength in causes if strength >= NOTABLE)
+    shown = max(sum(strength >= NOTABLE for _, strength in causes), band != Band.GOOD)
+    notable = (f"{name.replace('_', ' ')} {strength:.2f}" for name, strength in causes[:shown])
     return [
         Text(report.input.encode(errors="replace").decode()),
         Text(f"{report.overall.risk:.2f}"),

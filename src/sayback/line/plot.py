@@ -40,7 +40,7 @@ def plot_reports(reports: Sequence[Report], path: Path) -> None:
         name, risk = report.input.encode(errors="replace").decode(), report.overall.risk
         axes.set_title(f"{name}: {band_of(risk)}, risk {risk:.2f}", loc="left", parse_math=False)
         axes.set(xlim=(0, report.seconds), ylim=(-0.03, 1.03), xlabel="seconds")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=8, frameon=False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     try:
         figure.savefig(path)
     except OSError as error:
