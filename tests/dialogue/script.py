@@ -39,7 +39,7 @@ class Script:
         return [command for command in self.commands if isinstance(command, kind)]
 
     def slot(self, name):
-        return self.conversation.gate.form[name]
+        return self.conversation.desk.gate.form[name]
 
     @property
     def dispatched(self):

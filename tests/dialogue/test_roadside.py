@@ -173,6 +173,30 @@ def test_a_change_that_is_taken_back_amends_nothing():
     assert not call.of(Amend)
 
 
+@pytest.mark.parametrize("turn", ["no, that's wrong", "yes", "actually, one more thing"])
+def test_second_thoughts_after_the_action_keep_the_call_open(turn):
+    assert "Which should I change" in Script(*DETAILS, "yes", turn).reply
+
+
+@pytest.mark.parametrize("turn", ["no", "no thanks", "nothing to change", "thank you", "that's all, bye"])
+def test_anything_else_ends_it(turn):
+    assert Script(*DETAILS, "yes", turn).reply == "Stay safe. Goodbye."
+
+
+def test_it_admits_to_being_a_machine_and_goes_on():
+    call = Script(PLACE, "wait, am I talking to a real person?")
+    assert call.reply.startswith("I'm an automated agent")
+    assert call.reply.endswith("of the vehicle?")
+
+
+@pytest.mark.parametrize(
+    "turn", ["I didn't catch that", "sorry, what?", "don't know what you said, repeat that"]
+)
+def test_asking_for_a_read_back_again_is_not_a_no(turn):
+    call = Script(*DETAILS)
+    assert call.reply == call.say(turn)
+
+
 def test_a_spoken_cancel_is_confirmed_first():
     call = Script(*DETAILS, "yes")
     call.speak("cancel that", "no", confidence=0.99)

@@ -123,7 +123,8 @@ class Call:
 
     def no_more_turns(self) -> None:
         """The caller's input has run out: a call that has done its work ends with its goodbye."""
-        self._do(self._conversation.farewell())
+        if self._conversation.desk.finished:
+            self._do(self._conversation.finish(self.now()))
         self._end(None)
 
     # For the floor
@@ -219,7 +220,7 @@ class Call:
 
     def finish(self) -> None:
         self._thinking = False
-        self._do(self._conversation.finish())
+        self._do(self._conversation.finish(self.now()))
 
     # Carrying out commands
 

@@ -14,6 +14,8 @@ from sayback.verify.slot import slots_for
 RECORDED = "This call is recorded."
 SAY_AGAIN = "Sorry, I didn't catch that."
 TAKE_YOUR_TIME = "Take your time."
+OKAY = "Okay."
+AUTOMATED = "I'm an automated agent, not a person."
 ONE_MOMENT = "One moment."
 DONT_KNOW = "I don't have that information."
 STILL_THERE = "Are you still there?"
@@ -30,14 +32,15 @@ NOT_FLAGGED = "I can't reach a person or save this call. Please call again."
 NO_NUMBER = "I don't have a number to reach you on, so please call again if you can."
 BROKEN = "Sorry, I'm having a technical problem."
 
-WHY_HANDING_OFF = {
-    "unclear": "Sorry, I can't get that clearly, and I won't guess.",
-    "late_change": "I can't make that change myself.",
-    "duplicate": "A person needs to check this request before it goes ahead.",
-    "too_long": "We're out of time on this call.",
+ASIDES = (TAKE_YOUR_TIME, OKAY, LAST_CALL)
+"""Never what "repeat that" means."""
+SETBACKS = {
+    "not_stored": ("Sorry, I couldn't record that.", "failure"),
+    "failed": ("Sorry, that didn't go through.", "failure"),
+    "person": ("I can't make that change myself.", "late_change"),
+    "duplicate": ("A person needs to check this request before it goes ahead.", "duplicate"),
 }
-NOT_STORED = "Sorry, I couldn't record that."
-FAILED = "Sorry, that didn't go through."
+"""For each way in which an action can fall short: what is said, and why a person is needed."""
 ACCEPTED = "It has been accepted."
 _DONE = {
     Run: "Your request is recorded.",
@@ -66,7 +69,17 @@ def outcome(action: Run | Amend | Cancel, result: Any, reference: str | None, *,
     return Prompt(tuple(parts), Purpose.OUTCOME, protected=len(parts))
 
 
-def goodbye(agent: Agent, *lead: str) -> Prompt:
+def why_handing_off(reason: str) -> list[str]:
+    reasons = {
+        "unclear": ["Sorry, I can't get that clearly, and I won't guess."],
+        "too_long": ["We're out of time on this call."],
+    }
+    return reasons.get(reason, [])
+
+
+def goodbye(agent: Agent, reason: str, *, reachable: bool) -> Prompt:
+    promised_a_call = reason in ("handoff", "too_long")
+    lead = [NOBODY] if reason == "idle" else [NO_NUMBER] if promised_a_call and not reachable else []
     return Prompt((*lead, agent.goodbye), Purpose.GOODBYE)
 
 
@@ -76,5 +89,5 @@ def likely(agent: Agent) -> Iterator[str]:
         slots = slots_for(agent.goal).values()
         yield from (*questions.ACKNOWLEDGEMENTS, *(questions.ask(slot).prompt.text for slot in slots))
         yield from map(questions.lead_in, slots)
-        yield from (questions.IS_THAT_RIGHT, questions.SUMMARY, "Okay.", _DONE[Run], "Your reference is")
+        yield from (questions.IS_THAT_RIGHT, questions.SUMMARY, OKAY, _DONE[Run], "Your reference is")
     yield from (BROKEN, FLAGGED, NO_NUMBER, agent.goodbye)

@@ -19,7 +19,7 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
     if gate is None or question is None:
         return unsure
     answer = read_answer(heard)
-    if question.doubt and gate.takes_as_answer(heard):
+    if gate.settled_by(heard):
         return Progress.COMPLETE
     if answer.verdict and question.wants_a_yes and heard.source is Source.KEYPAD:
         return Progress.COMPLETE

@@ -87,12 +87,21 @@ class Gate:
         """The form as it would be after this turn."""
         return Take(self.form, heard, self.question)
 
-    def takes_as_answer(self, heard: Heard) -> bool:
-        """Whether the turn settles a yes-or-no or an either-or question."""
+    def takes_a_yes(self, heard: Heard) -> bool:
+        return (
+            self.question is not None
+            and self.question.wants_a_yes
+            and read_answer(heard).verdict is Verdict.YES
+        )
+
+    def settled_by(self, heard: Heard) -> Slot | None:
+        """The field after this turn, if it answers an either-or question about it."""
         question = self.question
-        if question and question.doubt and question.name:
-            return self.form[question.name].belief.resolve(question.doubt, heard) is not None
-        return question is not None and question.wants_a_yes and read_answer(heard).verdict is not None
+        if question is None or question.doubt is None or question.name is None:
+            return None
+        slot = self.form[question.name]
+        belief = slot.belief.resolve(question.doubt, heard)
+        return slot.repair(belief, heard) if belief else None
 
     def open(self, greeting: Prompt) -> list[Command]:
         self.question = Question(Step.OPENING, greeting, blocks=False)
@@ -133,11 +142,9 @@ class Gate:
         if has_no_keypad(heard.text):
             self._channels = self._channels.voice_only()
             return self.resume()
-        if question.doubt and question.name:
-            slot = self.form[question.name]
-            if belief := slot.belief.resolve(question.doubt, heard):
-                self.form = self.form.put(slot.repair(belief, heard))
-                return self.advance()
+        if slot := self.settled_by(heard):
+            self.form = self.form.put(slot)
+            return self.advance()
         if question.wants_a_yes and heard.source is not Source.POSITION:
             return self._judge(question, heard)
         return self._keep(self.take(heard), heard)
@@ -220,9 +227,6 @@ class Gate:
         if heard.source is not Source.TYPED or is_rough(heard.risk):
             return self._ask(questions.confirm_cancel())
         return self._end_with(Cancel(self.tool))
-
-    def close(self) -> None:
-        self.question = None
 
     def _judge(self, question: Question, heard: Heard) -> list[Command] | None:
         answer = read_answer(heard)

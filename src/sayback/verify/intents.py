@@ -7,6 +7,7 @@ from sayback.words import FILLER, phrases, plain
 
 
 class Intent(Enum):
+    WHO = auto()
     PERSON = auto()
     CANCEL = auto()
     REPEAT = auto()
@@ -20,7 +21,13 @@ _SOMEONE = (
     r"(?:person|human(?: being)?|operator|agent|representative|rep|dispatcher|supervisor|manager|someone|somebody)"
 )
 _STAFF = r"(?:a|an|the) (?:(?:real|live|actual) )?(?:person|human|operator|agent|representative|dispatcher)"
+SHORT_TURN = 9
+"""Words. In a longer turn, "repeat" or "hold on" is part of something else."""
 _INTENTS = {
+    Intent.WHO: phrases(
+        r"(?:are you|is this|am i (?:talking|speaking) (?:to|with)) (?:an? )?(?:(?:real|live|actual) )?"
+        r"(?:robot|bot|machine|computer|ai|recording|person|human|real$)"
+    ),
     Intent.PERSON: phrases(
         rf"(?:speak|talk|speaking|talking|through|connect me|transfer me) (?:to|with) {_SOMEONE}",
         rf"(?:want|need|get|get me|give me|like|have|is there) {_STAFF}",
@@ -63,9 +70,13 @@ _CORRECTS = phrases(
     r"no|nope|not|actually|sorry|wait|wrong|correction|correct (?:the|my|that)|change|update|meant?|instead",
     r"mistake|should (?:be|have)|make (?:that|it)|but|oops|moved",
 )
+_NO_FAULT = phrases(
+    r"(?:no|nothing(?: is)?|nothing to|no need to|dont) (?:wrong|mistakes?|changes?)|(?:tire|tyre) change"
+)
 _FAULT = phrases(
     r"wrong|incorrect|(?:not|isnt) (?:right|correct)|mistake|change|update|fix|correct (?:the|my)"
 )
+_SECOND_THOUGHTS = phrases(r"wait|actually|sorry|i meant?|oops|one more thing|i forgot")
 _ASKS = re.compile(
     r"^(?:(?:and|so|but|ok|okay|well|yes|yeah|um|uh|sorry|hey) )*(?:how|what|whats|when|where|why|who|"
     r"(?:can|could|will|would|do|does|are|is|am|should) (?:you|i|it|this|that|there|they|we|the))\b"
@@ -98,7 +109,20 @@ def corrects(text: str) -> bool:
 
 
 def finds_fault(text: str) -> bool:
-    return bool(_FAULT.search(plain(text)))
+    return bool(_FAULT.search(_NO_FAULT.sub("", plain(text))))
+
+
+def has_second_thoughts(text: str) -> bool:
+    return finds_fault(text) or bool(_SECOND_THOUGHTS.search(plain(text)))
+
+
+def wants_more(text: str) -> bool:
+    """After "Is there anything else?"."""
+    return has_second_thoughts(text) or plain(text) in ("yes", "yeah", "yes there is")
+
+
+def is_short(text: str) -> bool:
+    return len(text.split()) <= SHORT_TURN
 
 
 def is_question(text: str) -> bool:
