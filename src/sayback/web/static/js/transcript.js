@@ -16,7 +16,7 @@ const NOTES = {
   tool: (event) =>
     event.error
       ? { tone: "bad", sign: "alert", text: `${sentence(event.name)} failed: ${event.error}` }
-      : { tone: "good", sign: "bolt", text: withReference(`${sentence(event.name)} ran`, event) },
+      : { tone: "good", sign: "bolt", text: withReference(`${sentence(event.name)} ${event.reference ? "recorded" : "ran"}`, event) },
   amend: (event) => ({ tone: "accent", sign: "pencil", text: withReference(`${sentence(event.name)} amended`, event) }),
   cancel: (event) => ({ tone: "plain", sign: "cross", text: withReference(`${sentence(event.name)} cancelled`, event) }),
   interruption: (event) => ({ tone: "plain", sign: "overlap", text: OVERLAPS[event.verdict] ?? plain(event.verdict) }),

@@ -4,7 +4,7 @@ import { $, fill, h, icon, notify, redraw } from "../dom.js";
 import { evidenceOf, fieldCard, fieldsIn, labelOf, valueOf } from "../fields.js";
 import { concernsOf, jobBadges, jobControls, seenToButton } from "../jobs.js";
 import { Recording } from "../record/recording.js";
-import { STAGES, stagesInWords, stepLook, timeline } from "../record/timeline.js";
+import { isSound, STAGES, stagesInWords, stepLook, timeline } from "../record/timeline.js";
 import { factsOf, standingOf, titleOf } from "../standing.js";
 import { note, noteOn, turn } from "../transcript.js";
 import { clock, plain, sentence, when } from "../words.js";
@@ -28,16 +28,18 @@ async function loadRecording() {
 const play = (start, end) => recording.play(start, end);
 
 /** When a stretch was said and, where it was recorded, a button that plays it. */
-function moment({ start, end, t }, what) {
+function moment(said, what) {
+  const { start, end, t } = said;
   const time = clock(end ? start : t);
-  if (!recording || !(end > start)) return h("time.quiet", null, time);
+  if (!recording || !isSound(said)) return h("time.quiet", null, time);
   const attributes = { "aria-label": `Play ${what} at ${time}`, "data-key": `${what}-${t}`, onclick: () => play(start, end) };
   return h("button.play", attributes, icon("play"), time);
 }
 
 function stepItem(step) {
   const look = stepLook(step);
-  const others = step.step === "heard" && step.alternatives.length > 0 && `or ${step.alternatives.slice(0, 3).join(", ")}`;
+  const rivals = step.step === "heard" ? step.alternatives.slice(0, step.value?.length > 12 ? 1 : 3) : [];
+  const others = rivals.length > 0 && `or ${rivals.join(", ")}`;
   const evidence = step.step !== "read_back" && [evidenceOf(step), others].filter(Boolean).join(" · ");
   return h(
     "li",
@@ -48,7 +50,7 @@ function stepItem(step) {
       null,
       h("p.row", null, h("strong", null, look.text), step.step === "heard" && step.value != null && valueOf(step)),
       step.words && h("q", null, step.words),
-      step.step === "heard" && step.end > step.start && recording?.waveform(step),
+      step.step === "heard" && isSound(step) && recording?.waveform(step),
       evidence && h("p.quiet", null, evidence),
     ),
     moment(step, `${labelOf(step).toLowerCase()}, ${look.text.toLowerCase()}`),

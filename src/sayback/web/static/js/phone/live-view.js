@@ -47,7 +47,7 @@ function gateCard(event, sample) {
   if (event.type === "cancel") return callout({ tone: "plain", sign: "cross", text: `${name} cancelled` }, reference);
   if (event.error) return callout({ tone: "bad", sign: "alert", text: `${name} failed` }, reference, event.error);
   if (event.locked) return callout({ tone: "warn", sign: "lock", text: `${name} is locked` }, sentence(event.locked));
-  const outcome = sample ? "A sample: nothing was sent." : plain(event.result);
+  const outcome = sample ? "Nothing was sent." : plain(event.result);
   const [verb, detail] = {
     gate: ["is unlocked", "Every value was read back and agreed."],
     tool: ["is recorded", [reference, outcome]],
@@ -58,7 +58,7 @@ function gateCard(event, sample) {
 
 function fieldWithEvidence(field) {
   const heard = field.steps.findLast(({ step }) => step === "heard");
-  const evidence = field.value != null && heard && evidenceOf(heard);
+  const evidence = field.value != null && heard && evidenceOf({ ...heard, confidence: field.confidence });
   return fieldCard(field, evidence && h("p.quiet.small", null, evidence));
 }
 

@@ -21,20 +21,25 @@ export const stagesInWords = ({ stages_ms }) =>
     .map(([stage, ms]) => `${STAGES[stage] ?? stage} ${Math.round(ms)} ms`)
     .join(", ");
 
-function speech(said, play) {
-  const onclick = play && (() => play(said.start, said.end));
-  const tone = said.type === "caller" ? "accent" : "plain";
+/** Whether a turn or a step was spoken, rather than typed or keyed. */
+export const isSound = ({ start, end, source }) => end > start && (source ?? "speech") === "speech";
+
+function stretch(selector, said, play, attributes, content) {
   const [from, to] = said.end ? [said.start, said.end] : [said.t, said.t];
-  return span("span.said", from, to, { "data-tone": tone, title: said.text, onclick: to > from && onclick }, said.text);
+  const onclick = play && isSound(said) && (() => play(from, to));
+  return span(selector, from, to, { ...attributes, onclick }, content);
+}
+
+function speech(said, play) {
+  const tone = said.type === "caller" ? "accent" : "plain";
+  return stretch("span.said", said, play, { "data-tone": tone, title: said.text }, h("span", null, said.text));
 }
 
 function fieldLane(field, play) {
   const marks = field.steps.map((step) => {
-    const [from, to] = step.end ? [step.start, step.end] : [step.t, step.t];
-    const look = stepLook(step);
-    const title = `${look.text}${step.words ? `: ${step.words}` : ""}`;
-    const onclick = play && to > from && (() => play(from, to));
-    return span("span.step", from, to, { "data-tone": look.tone, title, onclick }, icon(look.sign));
+    const { tone, sign, text } = stepLook(step);
+    const title = step.words ? `${text}: ${step.words}` : text;
+    return stretch("span.step", step, play, { "data-tone": tone, title }, icon(sign));
   });
   return lane(labelOf(field), "steps", marks);
 }
@@ -48,6 +53,7 @@ const STEPS = {
 
 export function stepLook({ step, state }) {
   const doubted = state === "needs_confirmation" || state === "missing";
+  if (step === "agreed" && doubted) return { text: "Agreed, still in doubt", tone: "warn", sign: "check" };
   return STEPS[step] ?? (doubted ? { text: "Heard, in doubt", tone: "warn", sign: "question" } : fieldState(state));
 }
 
@@ -66,18 +72,18 @@ function scoreLanes(scores) {
   ];
 }
 
-function delayLane(timings) {
+function delayLane(timings, roomy) {
   const longest = Math.max(1000, ...timings.map(({ total_ms }) => total_ms));
   const bars = timings.map((timing) =>
     span(
       "span.delay",
       timing.t,
       timing.t,
-      { title: stagesInWords(timing), "data-ms": Math.round(timing.total_ms) },
+      { title: `${Math.round(timing.total_ms)} ms: ${stagesInWords(timing)}`, "data-ms": roomy && Math.round(timing.total_ms) },
       Object.keys(STAGES).map((stage) => h("i", { "data-stage": stage, "--level": (timing.stages_ms[stage] ?? 0) / longest })),
     ),
   );
-  return timings.length > 0 && lane("Delay, ms", "delays", bars);
+  return timings.length > 0 && lane("Reply delay", "delays", bars);
 }
 
 function axis(seconds) {
@@ -102,6 +108,6 @@ export function timeline(events, fields, play) {
     scoreLanes(of("line")),
     fields.filter(({ steps }) => steps.length).map((field) => fieldLane(field, play)),
     lane("Events", "moments", moments),
-    delayLane(of("timing")),
+    delayLane(of("timing"), seconds < 100),
   );
 }
