@@ -14,10 +14,9 @@ import numpy as np
 
 from sayback.audio import RATE, Audio
 from sayback.corpus import Split, read_corpus
-from sayback.hearing import Question
+from sayback.hearing import Question, load_models
 from sayback.line.simulator import LINES, Line, LineSimulator, Sounds, degrade
 from sayback.recordings import read_recording
-from sayback.speech.local import local_recogniser
 from sayback.speech.local.workers import LIVE
 
 QUESTION = Question("yesno")
@@ -72,7 +71,7 @@ def main() -> None:
     parser.add_argument("--backgrounds", type=int, default=1000, help="clips with no caller, in all")
     args = parser.parse_args()
     sounds = Sounds.load(args.data, args.split)
-    local_recogniser()
+    load_models()
     for word in ("yes", "no"):
         said = spoken(args.data, args.split, word)
         for name, line in ANSWER_LINES.items():

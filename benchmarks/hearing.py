@@ -17,9 +17,8 @@ from benchmarks import hearing_sets
 from benchmarks.hearing_sets import Spoken
 from sayback.corpus import Split
 from sayback.heard import Heard
-from sayback.hearing import Question
+from sayback.hearing import Question, load_models
 from sayback.line.simulator import LINES, Sounds, degrade
-from sayback.speech.local import local_recogniser
 from sayback.speech.local.workers import LIVE
 
 NOISY = ("clean", "highway", "storm")
@@ -86,7 +85,7 @@ def main() -> None:
     parser.add_argument("--mixes", type=int, default=2, help="noise mixes of each AN4 code at 10 and 5 dB")
     args = parser.parse_args()
     sounds, everything = Sounds.load(args.data, args.split), []
-    local_recogniser()
+    load_models()
     for name in args.sets:
         codes, pooled = list(sets(args.data, args.split, args.count)[name]()), []
         for line in ALL if name == "an4" else NOISY:

@@ -69,7 +69,7 @@ def joined(data: Path, source: str, kinds: tuple[str, ...], count: int) -> Itera
 
 def synthetic(split: Split, count: int) -> Iterator[Spoken]:
     """Plates in a sentence, a third of them in spelling words."""
-    rng, voice = Random(0), PiperVoice(PIPER[split])
+    rng, voice = Random(0), PiperVoice(PIPER[split], steady=True)
     for index in range(count):
         letters = ascii_uppercase.replace("O", "")
         plate = "".join(rng.choice(digits if mark == "9" else letters) for mark in rng.choice(SHAPES))

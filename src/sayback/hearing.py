@@ -1,6 +1,8 @@
 """The value in a single turn, found as a call finds it."""
 
 from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 from sayback.audio import Audio
 from sayback.errors import SaybackError
@@ -8,6 +10,10 @@ from sayback.fields import KINDS
 from sayback.heard import Expectation, Guess, Heard
 from sayback.verify.answers import read_answer
 from sayback.verify.belief import Belief
+
+if TYPE_CHECKING:
+    from sayback.line.builtin import Builtin
+    from sayback.speech.local import Recogniser
 
 
 class Question:
@@ -29,7 +35,20 @@ class Question:
         return Belief(self._kind).hear(heard, self._kind.parse(heard.text, asked=True)).candidates
 
     def listen(self, audio: Audio) -> Heard:
-        """It blocks, and the first use loads the local models."""
-        from sayback.speech.local import local_recogniser
+        """The words, and the line's risk under them. It blocks."""
+        from sayback.line.report import report_on
 
-        return replace(local_recogniser().hear(audio, self.expectation), risk=None)
+        recogniser, scorer = load_models()
+        heard = recogniser.hear(audio, self.expectation)
+        try:
+            return replace(heard, risk=report_on("", [audio], scorer).overall.risk) if heard.text else heard
+        except SaybackError:  # too little speech to score, which counts as a rough line
+            return heard
+
+
+@cache
+def load_models() -> tuple["Recogniser", "Builtin"]:
+    from sayback.line.builtin import Builtin
+    from sayback.speech.local import local_recogniser
+
+    return local_recogniser(), Builtin()

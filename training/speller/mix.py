@@ -21,17 +21,17 @@ from training.speller.splice import Splicer
 from training.speller.utterances import Example, Utterance, load, recorded, save
 
 SHARES = {
-    "an4": 26,
-    "spliced an4": 34,
-    "speech_commands": 5,
-    "spliced speech_commands": 4,
+    "an4": 28,
+    "spliced an4": 24,
+    "speech_commands": 12,
+    "spliced speech_commands": 6,
     "librispeech": 3,
-    "kokoro": 9,
+    "kokoro": 7,
     "spliced kokoro": 5,
-    "piper": 6,
+    "piper": 8,
     "flite": 6,
     "espeak": 3,
-    "nobody": 2,
+    "nobody": 4,
 }
 LEVEL = 0.05
 
@@ -88,7 +88,7 @@ def examples(data: Path, work: Path, split: Split, count: int, rng: Generator) -
         audio = np.pad(audio, [int(RATE * max(0, rng.uniform(-0.25, 0.5))) for _ in "<>"])
         line = hard_line(rng)
         if not said.words:
-            line = replace(line, voice_snr_db=None, radio_snr_db=None)
+            line = replace(line, voice_snr_db=None, radio_snr_db=None, burst_snr_db=pick(rng, (None, 0)))
         heard = LineSimulator(line, sounds, int(rng.integers(2**31)), LEVEL).whole(audio)
         yield Example.of(*spoken_part(whisper.encode(heard)), said.words, str(source))
 

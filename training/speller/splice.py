@@ -2,7 +2,7 @@
 
 import argparse
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -47,7 +47,10 @@ class Splicer:
             ]
         )
         chosen = [
-            words[index] for index in rng.choice(len(words), rng.integers(1, 11), p=weights / weights.sum())
+            words[index]
+            for index in rng.choice(
+                len(words), rng.choice((1, 2, 4, 5, 6, 7, 7, 8, 8, 9, 10)), p=weights / weights.sum()
+            )
         ]
         pace_s = rng.choice((0, 0.03, 0.1, 0.2))
         parts = []
@@ -61,26 +64,44 @@ class Splicer:
         return replace(chosen[0], audio=np.concatenate(parts[:-1]), words=said)
 
 
-def cut(utterance: Utterance, chances: Audio) -> Iterator[Utterance]:
-    """The words, parted at the quietest moment between them. None unless the speller heard all of them."""
+def cut(utterance: Utterance, listen: Callable[[Audio], Audio]) -> Iterator[Utterance]:
+    """The words that are still heard rightly, as are their neighbours, once parted and put in reverse order."""
+    audio = utterance.audio / np.float32(speech_level(utterance.audio))
+    names, (heard, ticks) = labels(utterance.words), _spikes(listen(audio))
+    if list(heard) != names or INDEX[LINK] in names:
+        return
+    sounds = list(_parted(audio, ticks))
+    spaced = [np.pad(sound, (0, 12 * TICK)) for sound in reversed(sounds)]
+    heard, ticks = _spikes(listen(np.concatenate(spaced)))
+    places = np.searchsorted(np.cumsum([len(sound) // TICK for sound in spaced]) - 6, ticks)
+    whole = [list(heard[places == len(names) - 1 - index]) == [name] for index, name in enumerate(names)]
+    for index, (word, name, sound) in enumerate(zip(utterance.words, names, sounds, strict=True)):
+        is_useful = WORDS[name] != OTHER or utterance.source != "kokoro"
+        if is_useful and len(sound) > 18 * TICK and all(whole[max(0, index - 1) : index + 2]):
+            yield replace(utterance, audio=sound, words=(word,))
+
+
+def _spikes(chances: Audio) -> tuple[np.ndarray, np.ndarray]:
+    """The words heard, and the tick at which each was."""
     best = chances.argmax(axis=1)
     steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-    names = labels(utterance.words)
-    if list(best[steps]) != names or INDEX[LINK] in names:
-        return
-    audio = utterance.audio / np.float32(speech_level(utterance.audio))
-    power = np.square(np.diff(audio[: len(audio) // TICK * TICK].reshape(-1, TICK))).mean(axis=1)
-    power += np.square(audio[: len(power) * TICK]).reshape(-1, TICK).mean(axis=1) / 4
-    power = np.convolve(power, np.hanning(5) / 2, "same")
-    ticks = np.minimum(steps * 100 // STEPS_PER_S + 2, len(power) - 1)
-    edges = [0, *(a + int(power[a : b + 1].argmin()) for a, b in pairwise(ticks)), len(power) - 1]
-    for word, name, (start, end) in zip(utterance.words, names, pairwise(edges), strict=True):
-        loud = np.flatnonzero(power[start:end] > power[start : end + 1].max() / 500)
-        stands_apart = max(power[start], power[end]) < power[start : end + 1].max() / 10
-        if len(loud) >= 15 and stands_apart and (WORDS[name] != OTHER or utterance.source != "kokoro"):
-            sound = audio[max(start, start + loud[0] - 4) * TICK : min(end, start + loud[-1] + 5) * TICK]
-            ramp = np.minimum(np.arange(len(sound), dtype=np.float32) / 80, 1)
-            yield replace(utterance, audio=sound * ramp * ramp[::-1], words=(word,))
+    return best[steps], steps * 100 // STEPS_PER_S + 2
+
+
+def _parted(audio: Audio, ticks: np.ndarray) -> Iterator[Audio]:
+    """Cuts between words where it is quietest, and late, since a word is heard soon after it begins."""
+    frames = audio[: len(audio) // TICK * TICK].reshape(-1, TICK)
+    power = np.convolve(
+        np.square(np.diff(frames)).mean(1) + np.square(frames).mean(1) / 4, np.hanning(5), "same"
+    )
+    edges = [0, len(power) - 1]
+    for a, b in pairwise(np.minimum(ticks, len(power) - 1)):
+        edges.insert(-1, a + int((power[a : b + 1] * np.geomspace(30, 1, b + 1 - a)).argmin()))
+    for start, end in pairwise(edges):
+        loud = start + np.flatnonzero(power[start : end + 1] >= power[start : end + 1].max() / 1000)
+        sound = audio[max(start, loud[0] - 4) * TICK : min(end, loud[-1] + 5) * TICK]
+        ramp = np.minimum(np.arange(len(sound), dtype=np.float32) / 80, 1)
+        yield sound * ramp * ramp[::-1]
 
 
 def main() -> None:
@@ -93,7 +114,7 @@ def main() -> None:
         word
         for utterance in (*recorded(args.data, "train"), *load(args.work / "synthetic"))
         if utterance.source in ("an4", "speech_commands", "kokoro")
-        for word in cut(utterance, speller.chances(whisper.encode(utterance.audio)))
+        for word in cut(utterance, lambda audio: speller.chances(whisper.encode(audio)))
     )
     save(args.work / "words" / "words.pickle", words)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import multiprocessing
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from sayback.speech.local.vocabulary import INDEX, OTHER
 from training.speller.model import FEATURES, Network
 from training.speller.utterances import Example, load
 
-BATCH_STEPS = 2048
+BATCH_STEPS = 3072
 SILENT_MEL = -75
 
 
@@ -84,23 +85,36 @@ def report(network: Network, examples: list[Example]) -> str:
     )
 
 
-def train(network: Network, examples: list[Example], dev: list[Example], epochs: int, rate: float) -> None:
-    rng = np.random.default_rng(len(examples))
-    optimiser = torch.optim.AdamW(network.parameters(), rate, (0.9, 0.98), weight_decay=0.1, fused=True)
+def train(
+    network: Network, examples: list[Example], dev: list[Example], epochs: int, rate: float, seed: int
+) -> None:
+    """One worker's share. The workers update the same weights, in shared memory, without waiting."""
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    matrices = {name: p for name, p in network.named_parameters() if p.ndim == 2 and "to_words" not in name}
+    others = [p for name, p in network.named_parameters() if name not in matrices]
+    optimisers = (
+        torch.optim.Muon(
+            matrices.values(), weight_decay=0.1, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
+    )
     for epoch in range(epochs):
         began, total = time.process_time(), 0.0
         plan = list(batches(examples, rng, 0.2))
         for index, (batch, steps) in enumerate(plan):
             done = (epoch + index / len(plan)) / epochs
-            optimiser.param_groups[0]["lr"] = rate * min(done / 0.03 + 0.01, 1, 1.3 * (1 - done))
             _, loss = run(network.train(), batch, steps, rng)
             (loss / BATCH_STEPS).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-            optimiser.step()
-            optimiser.zero_grad()
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = rate * min(done / 0.03 + 0.01, 1, 1.3 * (1 - done))
+                optimiser.step()
+                optimiser.zero_grad()
             total += loss.item() / len(examples)
-        spent = time.process_time() - began
-        print(f"epoch {epoch + 1}, {spent:.0f} s: loss {total:.3f}; dev {report(network, dev)}", flush=True)
+        print(f"epoch {epoch + 1}, {time.process_time() - began:.0f} s: loss {total:.3f}", flush=True)
+        if seed == 0:
+            print(f"dev {report(network, dev)}", flush=True)
 
 
 def export(network: Network, path: Path) -> None:
@@ -129,10 +143,10 @@ def main() -> None:
     parser.add_argument("--resume", type=Path, help="a checkpoint to start from")
     parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--rate", type=float, default=2e-3)
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
     torch.manual_seed(0)
-    torch.set_num_threads(args.threads)
+    torch.set_num_threads(1)
     examples, network = list(load(args.work / "train")), Network()
     if args.resume:
         network.load_state_dict(torch.load(args.resume))
@@ -140,7 +154,17 @@ def main() -> None:
         sample = torch.from_numpy(np.concatenate([e.features * e.scales for e in examples[:300]]))
         network.mean, network.spread = sample.mean(0), sample.std(0)
     network.mean, network.spread = network.mean.bfloat16(), network.spread.bfloat16()
-    train(network, examples, list(load(args.work / "dev")), args.epochs, args.rate)
+    dev, fork = list(load(args.work / "dev")), multiprocessing.get_context("fork")
+    shares = (examples[seed :: args.workers] for seed in range(args.workers))
+    workers = [
+        fork.Process(target=train, args=(network.share_memory(), share, dev, args.epochs, args.rate, seed))
+        for seed, share in enumerate(shares)
+    ]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    print(f"dev {report(network, dev)}")
     torch.save(network.float().state_dict(), args.out.with_suffix(".pt"))
     export(network, args.out)
 

@@ -45,10 +45,14 @@ _PADDING = phrases(
     r"would|be|please|thanks?|cheers|sir|maam|mate|man|hurry|up|quickly|asap|bye|goodbye",
     r"number|phone|callback|plate|car|vehicle|location|address|email|code|details",
 )
+_SPELLER_KNOWS = phrases(r"yes+|yeah?|yep|yup|right|correct|ok(?:ay)?|sure")
+_SPELLER_SLIPS = 0.02
+"""How often the speller is sure about a yes, and wrong."""
 
 
 def read_answer(heard: Heard) -> Answer:
-    text = _HARMLESS.sub(" ", plain(heard.text)).strip()
+    words = plain(heard.text)
+    text = _HARMLESS.sub(" ", words).strip()
     if heard.source is not Source.SPEECH and text in _KEYS:
         return Answer(_KEYS[text], 1.0)
     chances = {guess.value: guess.probability for guess in heard.answers}
@@ -56,6 +60,8 @@ def read_answer(heard: Heard) -> Answer:
     said = _trust_in_words(heard)
     if _NO.search(text) or text == "n":
         return Answer(Verdict.NO, max(said, no))
+    if _NO.search(words):
+        no = 0.0  # the speller heard the "no" of "no problem"
     if no > 0.5 and len(text.split()) <= 2:
         return Answer(Verdict.NO, no)
     rest, murmurs = _MURMURED_YES.subn(" ", text)
@@ -66,10 +72,12 @@ def read_answer(heard: Heard) -> Answer:
         return Answer(Verdict.YES, 1.0)
     if not agreements:
         said *= 0.8  # "uh-huh" and "uh-uh" differ by one breath
-    if chances:
-        # Two recognisers: each lowers the other's doubt, unless the speller heard nothing like a yes.
-        said = 1 - (1 - said) * (1 - yes) if yes >= 0.5 else said * (0.6 + 0.8 * yes)
-    return Answer(Verdict.YES, said * (1 - no))
+    if chances and (yes > 0.5 or _SPELLER_KNOWS.search(text)):
+        support = said * (yes + _SPELLER_SLIPS)
+        said = support / (support + (1 - said) * (1 - yes + _SPELLER_SLIPS))
+    # Beside a yes that both heard, a faint "no" is some other word. In its place, it is a rival.
+    strength = said * (1 - (no**3 if yes > 0.9 else no))
+    return Answer(Verdict.YES, strength) if strength >= 0.5 else Answer(None)
 
 
 def _trust_in_words(heard: Heard) -> float:

@@ -50,8 +50,8 @@ def _lines() -> Iterator[tuple[str, "Heard"]]:
 
 
 def _recordings(files: list[str], question: "Question") -> Iterator[tuple[str, "Heard | SaybackError"]]:
+    from sayback.hearing import load_models
     from sayback.recordings import read_recording
-    from sayback.speech.local import local_recogniser
     from sayback.speech.local.workers import LIVE
 
     def listen(file: str) -> "Heard | SaybackError":
@@ -60,7 +60,7 @@ def _recordings(files: list[str], question: "Question") -> Iterator[tuple[str, "
         except SaybackError as error:
             return error
 
-    local_recogniser()
+    load_models()
     yield from zip(files, LIVE.map(listen, files), strict=True)
 
 

@@ -13,6 +13,8 @@ ASSETS = Path(__file__).parent / "assets"
 WHISPER = "openai/whisper-base"
 VOICES = "rhasspy/piper-voices"
 VOICE = "en_US-ljspeech-medium"
+CALLER_VOICE = "en_US-john-medium"
+"""For simulated callers. The speller was not trained on it."""
 
 
 def cached(repo: str, filename: str) -> Path | None:

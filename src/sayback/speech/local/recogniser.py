@@ -1,7 +1,6 @@
 """Turns a caller's turn into words, with the evidence for them."""
 
 import asyncio
-import math
 from collections.abc import Callable, Iterator
 from functools import reduce
 from threading import Event
@@ -122,4 +121,6 @@ def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
 
 
 def _confidence(said: Transcript) -> float:
-    return math.exp(said.log_probability / 3)
+    """The chance that the value in a transcript is right. A longer text may be less probable."""
+    surprise = max(-said.log_probability, 0.0) / (0.6 * (len(said.text) or 1) ** 0.6)
+    return float(1 / (1 + surprise**2.5))

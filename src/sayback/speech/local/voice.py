@@ -20,12 +20,15 @@ QUIET = 0.01
 
 
 class PiperVoice:
-    def __init__(self, name: str = VOICE) -> None:
+    def __init__(self, name: str = VOICE, *, steady: bool = False) -> None:
+        """A `steady` voice says a text in the same way every time."""
         model, config = voice_files(name)
         session = open_session(model)
         import piper  # after open_session, which must be the first to import onnxruntime
 
         self._piper = piper.PiperVoice(session, piper.PiperConfig.from_dict(json.loads(config.read_bytes())))
+        if steady:
+            self._piper.config.noise_scale = self._piper.config.noise_w_scale = 0.0
         self.rate = self._piper.config.sample_rate
         self.say("Hi.")
 
