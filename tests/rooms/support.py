@@ -38,7 +38,7 @@ def environment(project):
 async def working(project, agent=DESK, *, max_calls=10, **settings):
     async with (
         open_service(project) as service,
-        open_runtime(load_agent(agent), CallSettings.load(**settings)) as runtime,
+        open_runtime(load_agent(agent), CallSettings.load(idle_s=60, **settings)) as runtime,
     ):
         admission = Admission(runtime.store, max_calls)
         async with Worker(runtime, service, admission).registered():
@@ -53,7 +53,7 @@ async def worker_process(project, **more):
             *(sys.executable, hum.__file__, "worker", DESK),
             stdout=asyncio.subprocess.PIPE,
             stderr=output,
-            env=os.environ | environment(project) | more,
+            env=os.environ | environment(project) | {"SAYBACK_IDLE_S": "60"} | more,
         )
     worker = SimpleNamespace(process=process, log=log)
 
@@ -114,7 +114,10 @@ class Client:
                     return event
             return None
 
-        return await until(find, 60)
+        return await until(find)
+
+    async def until_hung_up(self, seconds=30):
+        await asyncio.wait_for(self.ended.wait(), seconds)
 
     async def turn(self):
         await self.wait_for("agent")
@@ -148,7 +151,8 @@ class Client:
 
     def _on_data(self, packet):
         assert packet.topic == "sayback.events"
-        self.events.append(json.loads(packet.data))
+        self.events.append(event := json.loads(packet.data))
+        print(event["t"], event["type"], event.get("text", ""))
 
     async def _speak(self, source):
         while True:

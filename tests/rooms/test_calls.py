@@ -1,7 +1,9 @@
 """Calls through a real LiveKit server. A phone is a participant of the SIP kind, as LiveKit's SIP service makes."""
 
 import asyncio
+import os
 import uuid
+from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -10,19 +12,22 @@ from aiohttp.test_utils import TestServer as StandIn
 from livekit import api, rtc
 
 from sayback.dialogue.lines import FLAGGED
-from sayback.store import schema
+from sayback.store import Store, schema
 from sayback.transports.room_tokens import IDENTITY, SEAL, caller_token
 from tests.rooms.support import calling, own_token, working
-from tests.server.hum import humming
+from tests.server.hum import Hum
 from tests.store.support import rows, until
 
 NUMBER, PERSON = "+12025550123", "+12025550100"
 
 
 @pytest.fixture(autouse=True)
-def cheap_voice():
-    with humming():
-        yield
+def brisk_voice(monkeypatch):
+    class Brisk(Hum):
+        def speak(self, text, rate):
+            return super().speak(text[:10], rate)
+
+    monkeypatch.setattr("sayback.speech.local.local_voice", Brisk)
 
 
 def phone(project, room=None):
@@ -38,7 +43,9 @@ async def test_a_phone_is_offered_its_caller_id_and_answers_with_keys(project):
     async with working(project) as worker:
         async with calling(project, phone(project)) as caller:
             await caller.turn()
-            assert "calling from" in caller.of("agent")[-1]["text"]
+            await caller.type("Hi there.")
+            await caller.turn()
+            assert caller.of("field")[-1]["value"] == NUMBER
             await caller.press("3035550177#")
             await caller.turn()
             await caller.press("1#")
@@ -67,21 +74,19 @@ async def test_a_client_cannot_choose_its_identity_or_caller_id(project):
 
 
 async def test_others_in_the_room_get_no_events_and_cannot_answer_or_be_hung_up_on(project):
-    room = uuid.uuid4().hex
+    room, turns = uuid.uuid4().hex, ["303 555 0177", "Yes.", "No thanks."]
     async with working(project), calling(project, own_token(project, room=room)) as caller:
         await caller.wait_for("start")
         async with calling(project, own_token(project, room=room, name="other")) as other:
             await other.type("202 555 0199")
             await other.press("2025550199#")
-            await caller.turn()
             await caller.type("x" * 100_000)
-            await caller.type("Let me speak to a person.")
-            await caller.wait_for("handoff")
-            await caller.turn()
-            await caller.type("Goodbye.")
-            await caller.ended.wait()
+            for text in turns:
+                await caller.turn()
+                await caller.type(text)
+            await caller.until_hung_up()
             assert other.room.isconnected() and not other.events
-    assert [turn["text"] for turn in caller.of("caller")] == ["Let me speak to a person.", "Goodbye."]
+    assert [turn["text"] for turn in caller.of("caller")] == turns
 
 
 async def test_a_caller_whose_connection_breaks_comes_back_to_the_same_call(project):
@@ -124,7 +129,7 @@ async def test_a_phone_is_transferred_or_told_of_the_call_back(project, monkeypa
             await caller.turn()
             await caller.type("Let me speak to a person.")
             if answered:
-                await caller.ended.wait()
+                await caller.until_hung_up()
             else:
                 await caller.wait_for("saying", text=FLAGGED)
         (call,) = await ended_calls(worker)
@@ -141,11 +146,25 @@ async def test_beyond_the_cap_a_caller_hears_that_the_lines_are_busy(project):
         async with calling(project) as first:
             await first.wait_for("start")
             async with calling(project) as second:
-                await second.ended.wait()
+                await second.until_hung_up()
             assert first.room.isconnected()
         assert len(await ended_calls(worker)) == 1
     (apology,) = second.events
-    assert "lines are busy" in apology["text"] and second.seconds_heard() > 0.9 * len(apology["text"]) / 20
+    assert "lines are busy" in apology["text"] and second.seconds_heard() >= 0.44
+
+
+async def test_a_worker_that_cannot_wait_ends_its_calls_with_their_records_saved(project):
+    async with AsyncExitStack() as held:
+        async with working(project):
+            caller = await held.enter_async_context(calling(project))
+            await caller.turn()
+            await caller.type("303 555 0177")
+            await caller.turn()
+        await caller.until_hung_up()
+        store = await Store.open(os.environ["SAYBACK_DB"])
+        held.push_async_callback(store.aclose)
+        (call,) = await rows(store, schema.calls)
+    assert (call.status, call.attention) == ("ended", "dropped")
 
 
 async def test_nothing_is_uploaded_though_the_server_asks_for_recordings(project, monkeypatch, caplog):

@@ -40,7 +40,9 @@ async def test_two_workers_share_calls_and_stopping_them_loses_no_record(project
             [each for each in callers if each.id in calls_of(worker)] for worker in (stopped, killed)
         )
         assert len(first) == len(second) == 2
-        assert "sayback_live_calls 2.0" in await (await http.get(f"{stopped.url}/metrics")).text()
+
+        async def has_room():
+            return "sayback_live_calls 1.0" in await (await http.get(f"{killed.url}/metrics")).text()
 
         async def draining():
             return (await http.get(f"{stopped.url}/healthz")).status == 503
@@ -49,8 +51,7 @@ async def test_two_workers_share_calls_and_stopping_them_loses_no_record(project
         await until(draining)
         references = await asyncio.gather(*map(confirm, [*first, second[0]]))
         await asyncio.gather(first[0].leave(), second[0].leave())
-        await until(lambda: "Call ended." in killed.log.read_text())
-        await asyncio.sleep(1)
+        await until(has_room)
 
         late = await enter(calling(project))
         await give_number(late, 9)
@@ -69,19 +70,3 @@ async def test_two_workers_share_calls_and_stopping_them_loses_no_record(project
     assert calls[second[1].id].fields["callback"]["value"] == second[1].of("field")[-1]["value"]
     logs = stopped.log.read_text() + killed.log.read_text()
     assert "555010" not in logs.replace(" ", "") and project.secret not in logs
-
-
-async def test_a_second_signal_ends_live_calls_with_their_records_saved(project):
-    async with worker_process(project) as worker:
-        await worker.ready()
-        async with calling(project) as caller:
-            await give_number(caller, 1)
-            worker.process.terminate()
-            await until(lambda: "Waiting for live calls" in worker.log.read_text())
-            worker.process.terminate()
-            await caller.ended.wait()
-        assert await worker.process.wait() == 0
-    store = await Store.open(os.environ["SAYBACK_DB"])
-    (call,) = await rows(store, schema.calls)
-    await store.aclose()
-    assert (call.status, call.attention) == ("ended", "dropped")

@@ -30,10 +30,8 @@ async def test_a_spoken_call_completes(project):
     async with working(project) as worker:
         async with calling(project, caller_token(project, "user:7")[1], microphone=True) as caller:
             answering = asyncio.create_task(answer(caller))
-            await caller.ended.wait()
+            await caller.until_hung_up(120)
             answering.cancel()
-        for event in caller.events:
-            print(event["t"], event["type"], event.get("text", ""))
         (job,) = await rows(worker.store, schema.actions)
     assert (job.arguments, job.identity) == ({"callback": "+12025550123"}, "user:7")
     assert {turn["source"] for turn in caller.of("caller")} == {"speech"}

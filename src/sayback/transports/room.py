@@ -85,6 +85,7 @@ class RoomTransport(Transport):
             await asyncio.wait_for(self._events.join(), FLUSH_S)
         await asyncio.sleep(max(self._quiet_at - self._loop.time(), 0) + ROUND_TRIP_S)
         alone = self.room.remote_participants.keys() <= {self.caller.identity}
+        await self.room.disconnect()
         await self._service.disconnect(self.room.name, self.caller.identity, alone=alone)
 
     async def _pour_sound(self) -> None:
