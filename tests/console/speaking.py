@@ -2,14 +2,11 @@
 
 import asyncio
 import json
-from functools import cache
 
 import numpy as np
 import soundfile
 
-from sayback.speech.local.models import VOICE, voice_files
-
-RATE = 22_050
+RATE = 48_000
 DETAILS = {
     "location": ("I'm on Interstate 95 northbound at exit 12.", "I-95 northbound at exit 12"),
     "vehicle": ("It's a blue Honda Civic.", "blue Honda Civic"),
@@ -25,23 +22,9 @@ def microphone_flags(wav):
     return (*fake, f"--use-file-for-fake-audio-capture={wav}%noloop")
 
 
-@cache
-def _voice():
-    import piper
-
-    return piper.PiperVoice.load(*voice_files(VOICE))
-
-
-def _spoken(text):
-    """Without Piper's randomness, so that every run hears the same sound."""
-    import piper
-
-    steady = piper.SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.4)
-    return np.concatenate([chunk.audio_float_array for chunk in _voice().synthesize(text, steady)])
-
-
 class Caller:
-    def __init__(self, page, wav):
+    def __init__(self, page, wav, voice):
+        self._voice = voice
         self.page, self.wav, self.events = page, wav, []
         self._news, self._turns = asyncio.Queue(), 0
         page.on("websocket", lambda socket: socket.on("framereceived", self._receive))
@@ -64,8 +47,8 @@ class Caller:
 
     async def say(self, text):
         """Chromium plays its file from the start whenever a microphone is opened, so choose the other one."""
-        speech = await asyncio.to_thread(_spoken, text)
-        soundfile.write(self.wav, np.pad(speech, (RATE // 3, RATE)), RATE)
+        speech = await asyncio.to_thread(self._voice.say, text, RATE)
+        soundfile.write(self.wav, np.pad(0.5 * speech, (RATE // 3, RATE)), RATE)
         self._turns += 1
         await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2)
 
@@ -83,10 +66,8 @@ class Caller:
         wanted = (name for name in DETAILS if fields[name]["state"] not in ("clean", "confirmed"))
         return DETAILS[next(wanted, "location")][0]
 
-    async def talk(self, after_turn=None):
+    async def talk(self):
         while line := await self.prompt():
-            if after_turn:
-                await after_turn(line)
             await self.say(self.answer(line))
 
     @property

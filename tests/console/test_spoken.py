@@ -3,18 +3,19 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
+from sayback.speech.local import PiperVoice
 from tests.console.browser import Tabs, chromium
 from tests.console.site import calls_site
 from tests.console.speaking import VALUES, Caller, microphone_flags
 from tests.store.support import until
 
 
-async def ring(site, wav, noise):
+async def ring(site, wav, voice, noise):
     """Talk until the truck is sent, hang up, and return the call's events."""
     async with chromium(*microphone_flags(wav)) as browser:
         tabs = Tabs(browser)
         page = await tabs.open(site, "/")
-        caller = Caller(page, wav)
+        caller = Caller(page, wav, voice)
         await page.get_by_role("slider", name="Noise").fill(str(noise))
         await page.get_by_role("button", name="Call", exact=True).click()
         await caller.talk()
@@ -38,9 +39,11 @@ async def ring(site, wav, noise):
 
 @pytest.mark.timeout(420)
 async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path):
+    voice = PiperVoice(steady=True)
     async with calls_site(speech=True) as site:
         clean, noisy = await asyncio.gather(
-            ring(site, tmp_path / "clean.wav", noise=0), ring(site, tmp_path / "noisy.wav", noise=0.5)
+            ring(site, tmp_path / "clean.wav", voice, noise=0),
+            ring(site, tmp_path / "noisy.wav", voice, noise=0.5),
         )
     assert noisy["risk"] > clean["risk"] + 0.1
     steps = [event.get("purpose", event["type"]) for event in noisy["events"]]
