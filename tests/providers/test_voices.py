@@ -58,6 +58,7 @@ async def test_calls_that_speak_at_once_get_their_own_audio(speaker):
 
 
 async def test_cancelling_keeps_the_socket_and_leaks_nothing_into_the_next_sentence(speaker, server, name):
+    server.speed = 20
     async with aclosing(speaker.speak("word " * 30, 16_000)) as chunks:
         await anext(chunks)
     if name == "assemblyai":

@@ -61,6 +61,7 @@ class FluxFeed(TappedFeed):
     ) -> None:
         self._terms = key_terms(expectation.terms, MOST_TERMS)
         self._in_turn = asyncio.Event()
+        self._connected = False
         tap = Tap(http, self._mend)
         plugin = deepgram.STTv2(
             api_key=settings.key(KEY),
@@ -75,8 +76,9 @@ class FluxFeed(TappedFeed):
         super().__init__(plugin, tap)
 
     def steer(self, expectation: Expectation) -> bool:
+        """The plugin loses an update that is made while it is connecting."""
         terms = key_terms(expectation.terms, MOST_TERMS)
-        if terms != self._terms and self.tap.connected:
+        if terms != self._terms and self._connected:
             cast(SpeechStreamv2, self.stream).update_options(keyterm=terms)
             self._terms = terms
         return terms == self._terms
@@ -87,6 +89,7 @@ class FluxFeed(TappedFeed):
         await self.tap.send({"type": "ForceEndTurn"})
 
     def _mend(self, message: Json) -> None:
+        self._connected = True
         if message.get("type") == "Error":
             raise Reported(str(message.get("code")))
         if message.get("event") == "StartOfTurn":

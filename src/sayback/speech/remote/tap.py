@@ -41,10 +41,6 @@ class Tap:
         return self._http.closed
 
     @property
-    def connected(self) -> bool:
-        return bool(self._sockets)
-
-    @property
     def quiet_s(self) -> float:
         return self._clock() - self._heard_at
 
@@ -57,7 +53,7 @@ class Tap:
 
     async def sent(self, size: int) -> None:
         """Wait until the plugin has connected, and has sent that many bytes of audio."""
-        while self._sent < size or not self.connected:
+        while self._sent < size or not self._sockets:
             self._progress.clear()
             await self._progress.wait()
 

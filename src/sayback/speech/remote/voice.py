@@ -102,6 +102,8 @@ class PluginVoice:
                 async with stream:
                     while run_out:
                         await anext(stream)
+                    # Before Python 3.12 a plugin misses a cancel that lands together with a chunk.
+                    await asyncio.wait_for(stream.aclose(), 0.02)
 
         task = asyncio.create_task(close())
         self._closing.add(task)
