@@ -2,6 +2,7 @@ import asyncio
 import logging
 
 import pytest
+from rapidfuzz import fuzz
 
 from sayback.agent import Agent
 from sayback.speech import local
@@ -14,6 +15,11 @@ async def until(condition):
     async with asyncio.timeout(20):
         while not condition():  # noqa: ASYNC110
             await asyncio.sleep(0.005)
+
+
+def resembles(heard, said):
+    """Piper never says a thing the same way twice, and Whisper may miss a word of it."""
+    return fuzz.ratio(heard.lower(), said.lower()) > 60
 
 
 def agent_with(**plugins):

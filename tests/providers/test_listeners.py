@@ -1,4 +1,5 @@
 import asyncio
+import logging
 from contextlib import aclosing
 
 import numpy as np
@@ -11,7 +12,7 @@ from sayback.speech.interfaces import SpeechFailed
 from sayback.speech.remote import feed, listener
 from sayback.speech.remote.listener import DOUBTFUL
 from sayback.speech.remote.opening import open_listeners
-from tests.providers.conftest import until
+from tests.providers.conftest import resembles, until
 from tests.standins.assemblyai_stt import SUCCESSOR
 from tests.standins.sockets import Word
 
@@ -255,6 +256,15 @@ async def test_context_follows_each_reply_once_and_survives_a_reconnect(line):
     await until(lambda: line.server.live and line.server.live[0].settings.get("agent_context") == contexts[1])
 
 
+@only("assemblyai")
+async def test_hanging_up_ends_the_billed_session_quietly(line, caplog):
+    line.say("bye")
+    await line.hear()
+    await line.listener.aclose()
+    await until(lambda: line.server.received("Terminate"))
+    assert [record.message for record in caplog.records if record.levelno >= logging.WARNING] == []
+
+
 @only("successor")
 async def test_the_successor_model_leaves_turns_to_us(line):
     await line.connected()
@@ -301,8 +311,8 @@ async def test_with_no_local_models_a_failed_provider_is_reported(line, no_local
 async def test_a_failed_provider_hands_the_same_turn_to_the_local_recogniser(line, local_models, hasty, how):
     await line.connected()
     await break_down(line.server, how)
-    line.push(local.local_voice().say("I have a flat tire."))
-    assert "flat" in (await line.hear()).text.lower()
+    line.push(local.local_voice().say("My car has broken down on the highway."))
+    assert resembles((await line.hear()).text, "My car has broken down on the highway.")
     await until(lambda: not line.server.live)
 
 

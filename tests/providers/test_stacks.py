@@ -77,7 +77,7 @@ async def test_a_key_pasted_with_spaces_works_and_one_with_a_stray_character_is_
 @pytest.mark.parametrize("stack", ["assemblyai", "deepgram"])
 async def test_a_missing_plugin_names_its_install_command(vendors, monkeypatch, stack):
     monkeypatch.setattr(stacks, "find_spec", lambda name: None)
-    assert f"pip install 'sayback[{stack}]'" in await refusal(vendors.settings(stack=stack))
+    assert f"uv sync --extra {stack}" in await refusal(vendors.settings(stack=stack))
 
 
 @pytest.mark.parametrize(

@@ -22,9 +22,10 @@ from sayback.simulate.clock import run_virtual
 from sayback.speech import local
 from sayback.transports import microphone, microphone_devices
 from sayback.transports.microphone_devices import choose
-from tests.providers.conftest import until
+from tests.providers.conftest import resembles, until
 
 CARD_RATE = 48_000
+QUESTION, ANSWER = "Wait I have a question for you.", "I am somewhere safe now."
 GREETING = (
     "Hello, this is the automated help line. Tell me what has happened, and I will see what I can do for you."
 )
@@ -63,9 +64,9 @@ def test_the_agent_does_not_hear_itself(local_models):
 
 
 def test_a_caller_can_still_interrupt_through_the_echo(local_models):
-    greeting, caller, *_ = run_virtual(in_a_room("Wait, I have a question for you."))
+    greeting, caller, *_ = run_virtual(in_a_room(QUESTION))
     assert greeting.interrupted
-    assert "question" in caller.text
+    assert resembles(caller.text, QUESTION)
     assert "happened" not in caller.text
 
 
@@ -174,7 +175,7 @@ async def test_talk_takes_a_call_through_a_virtual_audio_device(sound_server, lo
     sayback = (sys.executable, "-m", "sayback", "talk")
     if b"pulse" not in (await (await start(*sayback, "--devices")).communicate())[0]:
         pytest.skip("needs ALSA's pulse plugin")
-    soundfile.write(tmp_path / "yes.wav", local.local_voice().say("Yes, I am safe, thank you."), 16_000)
+    soundfile.write(tmp_path / "yes.wav", local.local_voice().say(ANSWER), 16_000)
     ear = await start("parec", "--device=speaker.monitor", "--format=s16le", "--channels=1", "--rate=8000")
     played = asyncio.create_task(ear.stdout.read())
     talk = await start(*sayback, "--json", "--input", "pulse", "--output", "pulse")
@@ -188,7 +189,7 @@ async def test_talk_takes_a_call_through_a_virtual_audio_device(sound_server, lo
     try:
         assert "safe" in (await next_event("agent"))["text"]
         await (await start("paplay", "--device=room", tmp_path / "yes.wav")).wait()
-        assert "safe" in (await next_event("caller"))["text"]
+        assert resembles((await next_event("caller"))["text"], ANSWER)
         assert "Where are you" in (await next_event("saying"))["text"]
     finally:
         ear.terminate()

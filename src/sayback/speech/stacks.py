@@ -59,7 +59,9 @@ def check_vendors(agent: Agent, settings: StackSettings) -> None:
         if isinstance(part, str) and (vendor := VENDORS.get(part)):
             settings.key(vendor.key)
             if not find_spec(f"livekit.plugins.{vendor.plugin}"):
-                raise SaybackError(f"{vendor.name} needs its plugin: pip install 'sayback[{vendor.extra}]'")
+                raise SaybackError(
+                    f"{vendor.name} needs its plugin. In Sayback's folder, run: uv sync --extra {vendor.extra}"
+                )
 
 
 def _speech_parts(agent: Agent, settings: StackSettings) -> tuple["str | STT[Any]", "str | TTS[Any]"]:

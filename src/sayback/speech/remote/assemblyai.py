@@ -40,7 +40,7 @@ class AssemblyFeed(TappedFeed):
         query = {"speech_model": self._model, "session_heartbeat": "true"}
         if self._model.endswith("realtime-agent"):
             query["mode"] = "manual"
-        tap = Tap(http, self._mend, query)
+        tap = Tap(http, self._mend, query, farewell={"type": "Terminate"})
         plugin = assemblyai.STT(
             api_key=self._key,
             base_url=settings.assemblyai_stt_url,
@@ -71,12 +71,6 @@ class AssemblyFeed(TappedFeed):
 
     async def force(self) -> None:
         await self.tap.send({"type": "ForceEndpoint"})
-
-    async def aclose(self) -> None:
-        """The session is billed until it is told to end."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.tap.send({"type": "Terminate"}), 0.2)
-        await super().aclose()
 
     def _mend(self, message: Json) -> None:
         if message.get("type") == "Error":

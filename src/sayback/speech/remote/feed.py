@@ -58,9 +58,6 @@ class Feed:
         """Whether it has stopped working, given the seconds of speech since it last sent a word."""
         return wordless_s > STALL_S
 
-    async def aclose(self) -> None:
-        await self.stream.aclose()
-
 
 class TappedFeed(Feed):
     """A vendor that we know, and that says something every few seconds even in silence."""

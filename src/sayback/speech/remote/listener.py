@@ -188,7 +188,7 @@ class StreamListener:
         finally:
             self._link = None
             reader.cancel()
-            await feed.aclose()
+            await feed.stream.aclose()
 
     async def _read(self, link: Link) -> None:
         try:

@@ -93,7 +93,7 @@ def _feed_class(name: str) -> Callable[[StackSettings, aiohttp.ClientSession, Ex
 
 
 async def _try_feed(feed: Feed) -> None:
-    async with aclosing(feed):
+    async with feed.stream:
         tasks = [asyncio.ensure_future(step) for step in (feed.drain(), anext(feed.stream, None))]
         try:
             await next(asyncio.as_completed(tasks))

@@ -20,12 +20,18 @@ class Tap:
     """A plugin takes it as its `http_session`.
 
     `mend` sees each message before the plugin does. It may raise, or return another message in its place.
+    `farewell` is the last message on each socket.
     """
 
     def __init__(
-        self, http: aiohttp.ClientSession, mend: Callable[[Json], Json | None], query: Mapping[str, str] = {}
+        self,
+        http: aiohttp.ClientSession,
+        mend: Callable[[Json], Json | None],
+        query: Mapping[str, str] = {},
+        farewell: Json | None = None,
     ) -> None:
         self._http, self._mend, self._query = http, mend, query
+        self.farewell = farewell
         self._sockets: WeakSet[_Socket] = WeakSet()
         self._clock = asyncio.get_running_loop().time
         self._heard_at = self._clock()
@@ -88,3 +94,9 @@ class _Socket:
     async def send_bytes(self, data: bytes) -> None:
         await self._socket.send_bytes(data)
         self._tap.count(len(data))
+
+    async def close(self) -> None:
+        if self._tap.farewell:
+            with suppress(ConnectionError, aiohttp.ClientError, TimeoutError):
+                await asyncio.wait_for(self._socket.send_json(self._tap.farewell), QUICK_CLOSE.ws_close)
+        await self._socket.close()
