@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 import sys
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -35,9 +35,13 @@ def client():
 
 
 @asynccontextmanager
-async def serving(agent=DESK, *, speech=True, **settings):
+async def serving(agent=DESK, *, real_voice=False, **settings):
     """`settings` are those of the server and of its calls."""
-    async with open_runtime(load_agent(agent), CallSettings.load(**settings), speech=speech) as runtime:
+    async with AsyncExitStack() as held:
+        with nullcontext() if real_voice else hum.humming():
+            runtime = await held.enter_async_context(
+                open_runtime(load_agent(agent), CallSettings.load(**settings))
+            )
         app = create_app(runtime, ServerSettings.load(**settings))
         server = Server(app)
         with listen("127.0.0.1", 0) as listener:

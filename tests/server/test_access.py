@@ -6,9 +6,11 @@ import aiohttp
 import pytest
 
 from sayback.errors import SaybackError
+from sayback.store import schema, tickets
 from sayback.web import access
 from sayback.web.settings import ServerSettings
 from tests.server.support import BEARER, PHONE_LINE, TOKEN, browser_call, client, serving
+from tests.store.support import rows, until
 
 RECORDS = ["/api/calls", "/api/calls/any", "/api/actions", "/metrics"]
 
@@ -30,13 +32,13 @@ async def first_word(site, query=""):
 
 @pytest.fixture
 async def local():
-    async with serving(speech=False) as site:
+    async with serving() as site:
         yield site
 
 
 @pytest.fixture
 async def guarded():
-    async with serving(speech=False, **PHONE_LINE) as site:
+    async with serving(**PHONE_LINE) as site:
         yield site
 
 
@@ -113,7 +115,7 @@ async def test_a_browser_call_needs_a_ticket_that_works_once_and_opens_no_record
 
 
 async def test_with_public_calls_anyone_gets_a_ticket_but_cannot_say_who_they_are():
-    async with serving(speech=False, token=TOKEN, public_calls=True) as site, client() as stranger:
+    async with serving(token=TOKEN, public_calls=True) as site, client() as stranger:
         site.http = stranger
         assert (await first_word(site, f"?ticket={await ticket(site)}"))["type"] == "start"
         assert await ticket(site, json={"identity": "jo"}) is None
@@ -126,3 +128,24 @@ def test_a_busy_port_gets_one_line_with_the_remedy():
         result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
     assert "in use" in result.stderr and "--port" in result.stderr and result.stderr.count("\n") == 1
+
+
+async def test_a_browser_keeps_its_identity_and_a_backends_customers_do_not_share_one(guarded):
+    async def identity(**options):
+        holder = await guarded.store.write(tickets.redeem, "browser", await ticket(guarded, **options))
+        return holder["identity"]
+
+    await status(guarded, "/api/login", "POST", json={"token": TOKEN})
+    browser = await identity()
+    assert await identity() == browser
+    assert len({browser, await identity(headers=BEARER), await identity(headers=BEARER)}) == 3
+    assert await identity(headers=BEARER, json={"identity": browser}) != browser
+
+
+@pytest.mark.parametrize("record", [False, True])
+async def test_audio_is_stored_only_when_asked_for_and_the_greeting_says_so(record):
+    async with serving(record=record) as site:
+        async with browser_call(site) as page:
+            greeting = await page.wait_for("agent")
+        await until(lambda: not site.admission.live)
+        assert ("recorded" in greeting["text"]) == bool(await rows(site.store, schema.recordings)) == record

@@ -7,7 +7,7 @@ import json
 import os
 import random
 from collections import defaultdict
-from contextlib import AsyncExitStack, nullcontext, suppress
+from contextlib import suppress
 
 import aiohttp
 import psutil
@@ -16,7 +16,6 @@ import pytest
 from sayback.call import Call
 from sayback.store import Store, schema
 from sayback.web.admission import BUSY
-from tests.server.hum import humming
 from tests.server.support import (
     BEARER,
     DESK,
@@ -168,10 +167,7 @@ async def test_memory_tasks_and_sockets_level_off():
         return len(asyncio.all_tasks()), len(me.net_connections("tcp")), me.memory_info().rss >> 20
 
     numbers = itertools.count(2025552000)
-    voice = nullcontext() if "SAYBACK_TEST_CALLS" in os.environ else humming()
-    async with AsyncExitStack() as held:
-        held.enter_context(voice)
-        site = await held.enter_async_context(serving(**PHONE_LINE))
+    async with serving(**PHONE_LINE) as site:
         levels = [await level_after(CALLS // 5) for _ in range(5)]
         assert not any(type(thing) is Call for thing in gc.get_objects())
         async with site.http.get(f"{site.url}/metrics", headers=BEARER) as reply:

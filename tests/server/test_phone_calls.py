@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from sayback.line.simulator import Line, LineSimulator, speech_level
-from sayback.speech.local import PiperVoice
+from sayback.speech.local import local_voice
 from sayback.store import schema
-from tests.server.hum import humming
 from tests.server.support import PHONE_LINE, event_in, events_of, serving
 from tests.server.twilio_line import NUMBER, RATE, TwilioLine
 from tests.store.support import rows, until
@@ -24,9 +23,8 @@ CUES = {
 
 @pytest.fixture
 async def site():
-    with humming():
-        async with serving(**PHONE_LINE) as site:
-            yield site
+    async with serving(**PHONE_LINE) as site:
+        yield site
 
 
 def line_to(site, number="anonymous", **options):
@@ -93,19 +91,19 @@ async def test_a_hang_up_at_any_stage_keeps_the_record(site, tmp_path):
 
 
 async def test_a_noisy_spoken_call_with_a_barge_in_and_a_keyed_number_sends_one_truck():
-    voice = await asyncio.to_thread(PiperVoice, "en_US-john-medium")
+    voice = await asyncio.to_thread(local_voice)
     script = {
         "safe": "I am safe.",
-        "location": "I have a flat tire at Main Street and Park Avenue.",
+        "location": "I have a flat tire on Highway 9 northbound near exit 7.",
         "vehicle": "It is a blue Honda Civic.",
         "plate": "The plate is 4, tango, romeo, x-ray, 8, 8, 2.",
-        "that right": "Yes that is right.",
-        "anything else": "No thank you.",
+        "yes": "Yes that's right.",
+        "no": "No thank you.",
     }
     sounds = {cue: await asyncio.to_thread(voice.say, text, RATE) for cue, text in script.items()}
     road = LineSimulator(Line(noise_snr_db=15), seed=1, level=speech_level(np.repeat(sounds["location"], 2)))
 
-    async with serving("roadside", **PHONE_LINE) as site:
+    async with serving("roadside", real_voice=True, **PHONE_LINE) as site:
         line = line_to(site)
         line.degrade = lambda frame: road.process(np.repeat(frame, 2))[::2]
         async with line.call():
@@ -119,9 +117,9 @@ async def test_a_noisy_spoken_call_with_a_barge_in_and_a_keyed_number_sends_one_
         (job,) = await rows(site.store, schema.actions)
         turns = await events_of(site, line.id, "caller")
     assert line.count("clear") >= 1
-    assert [turn["text"] for turn in turns if turn["source"] == "keypad"] == ["2025550123"]
+    assert "2025550123" in [turn["text"] for turn in turns if turn["source"] == "keypad"]
     assert (job.arguments["plate"], job.arguments["callback"]) == ("4TRX882", NUMBER)
-    assert "Honda Civic" in job.arguments["vehicle"] and "Main St" in job.arguments["location"]
+    assert "Honda Civic" in job.arguments["vehicle"] and "exit 7" in job.arguments["location"]
 
 
 async def saying(site, line, words):
@@ -137,11 +135,17 @@ async def answer_each_question(site, line, sounds):
         state, asked = (next(e for e in reversed(events) if e["type"] == kind) for kind in ("state", "agent"))
         if line.speaking or state["state"] != "listening" or asked == answered or asked["interrupted"]:
             continue
+        if asked["purpose"] in ("goodbye", "outcome"):
+            continue
         answered, question = asked, asked["text"].lower()
         print(question)
         detail = next((name for cue, name in CUES.items() if cue in question), detail)
-        if reply := next((cue for cue in ("that right", "anything else") if cue in question), None):
-            line.say(sounds[reply])
+        if "press 1 for yes" in question:
+            await line.press("1")
+        elif "anything else" in question:
+            line.say(sounds["no"])
+        elif "that right" in question or "yes" in question:
+            line.say(sounds["yes"])
         elif detail == "number":
             await line.press("2025550123#")
         else:

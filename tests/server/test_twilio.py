@@ -1,9 +1,9 @@
-"""Signatures, tokens, refusals and transfers. These calls have no sound, so that they take no time."""
+"""Signatures, tokens, refusals and transfers."""
 
 import aiohttp
 import pytest
 
-from sayback.store import schema
+from sayback.store import database, schema
 from sayback.web.admission import BUSY
 from tests.server.support import PHONE_LINE, event_in, events_of, serving
 from tests.server.twilio_line import NUMBER, PUBLIC_URL, TwilioLine, signature
@@ -14,12 +14,12 @@ PERSON = "+12025550199"
 
 @pytest.fixture
 async def site(request):
-    async with serving(speech=False, **PHONE_LINE, **getattr(request, "param", {})) as site:
+    async with serving(**PHONE_LINE, **getattr(request, "param", {})) as site:
         yield site
 
 
 def line_to(site, number=NUMBER):
-    return TwilioLine(site.http, site.url, number, mute=True)
+    return TwilioLine(site.http, site.url, number, mute=True, instant=True)
 
 
 async def closing(line):
@@ -51,7 +51,7 @@ async def test_the_socket_needs_a_signature(site):
 
 
 async def test_a_streams_token_works_once_on_any_server(site):
-    async with serving(speech=False, **PHONE_LINE) as other:
+    async with serving(**PHONE_LINE) as other:
         line = line_to(site)
         await line.ring()
         line.url = other.url
@@ -104,12 +104,30 @@ async def test_a_bad_stream_is_ended_and_harms_no_other_call(site, messages, cod
 
 
 @pytest.mark.parametrize(
-    ("given", "kept"), [(NUMBER, NUMBER), ("anonymous", None), ("+266696687", None), ("client:jo", None)]
+    ("given", "kept"),
+    [
+        (NUMBER, NUMBER),
+        ("+15550102020", "+15550102020"),
+        ("anonymous", None),
+        ("+266696687", None),
+        ("client:jo", None),
+    ],
 )
 async def test_caller_id_counts_only_when_it_is_a_number(site, given, kept):
     async with line_to(site, given).call() as line:
         await event_in(site, line.id, "start")
     assert (await rows(site.store, schema.calls))[0].caller_number == kept
+
+
+async def test_caller_id_is_offered_as_the_callback_number(site):
+    async with line_to(site).call() as line:
+        await line.press("#9#")
+        await event_in(site, line.id, "field", 10, value=NUMBER, source="caller_id")
+
+
+async def test_with_the_database_down_a_caller_is_told_at_once(site, monkeypatch):
+    monkeypatch.setattr(database, "WRITE_S", 0)
+    assert "gone wrong" in (await line_to(site).ring())[0].text
 
 
 @pytest.mark.parametrize("site", [{"max_calls": 1}], indirect=True)

@@ -1,13 +1,22 @@
 import asyncio
+import json
 import os
+import re
+import subprocess
+import sys
 from contextlib import asynccontextmanager, suppress
 
+import psutil
 import pytest
 from sqlalchemy import event, make_url
 
 from sayback import events
+from sayback.call import Runtime, load_agent
 from sayback.call.actions import Status
+from sayback.settings import CallSettings
 from sayback.store import Store, schema
+from sayback.transports.text import chat
+from tests.server.support import DESK
 from tests.store.support import JOB, Plate, database, ring, rows, until
 
 
@@ -86,3 +95,36 @@ async def test_a_call_that_ends_in_an_outage_is_stored_after_it(fragile):
     switch(down=False)
     await until(lambda: not store.logs)
     assert [event.data["text"] for event in await rows(store, schema.events)] == [words]
+
+
+async def test_with_the_database_down_the_agent_never_says_that_it_is_recorded(tmp_path):
+    async def turns():
+        yield "202 555 0123"
+        switch(down=True)
+        yield "yes"
+
+    happened = []
+    with database("postgresql", tmp_path) as url:
+        async with cut_cable(url) as (store, switch):
+            await chat(Runtime(load_agent(DESK), CallSettings(), store), turns(), happened.append)
+            switch(down=False)
+    assert_nothing_claimed([event.to_json() for event in happened], tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_when_no_file_can_grow_the_agent_never_says_that_it_is_recorded(tmp_path):
+    command = [sys.executable, "-m", "sayback", "chat", DESK, "--json"]
+    with subprocess.Popen(command, stdin=-1, stdout=-1, stderr=-1, text=True) as process:
+        process.stdout.readline()
+        psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+        process.stdin.write("202 555 0123\nyes\n")
+        process.stdin.close()
+        happened = [json.loads(line) for line in process.stdout]
+        assert "Traceback" not in process.stderr.read()
+    assert_nothing_claimed(happened, tmp_path)
+
+
+def assert_nothing_claimed(happened, folder):
+    said = " ".join(event["text"] for event in happened if event["type"] == "agent")
+    assert "couldn't record" in said and not re.search("recorded|reference|flagged", said, re.IGNORECASE)
+    assert not (folder / "runs.txt").exists()

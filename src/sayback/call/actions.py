@@ -21,7 +21,6 @@ from sayback.tools import Tool
 __all__ = ["Actions", "Outcome", "Status", "background"]
 logger = logging.getLogger(__name__)
 
-STORE_S = 6.0
 ACCEPT_S = 1.0
 """How long the caller waits to hear that the webhook took it."""
 CLOSE_S = 5.0
@@ -77,8 +76,8 @@ class Actions:
             return None
         digits = "".join(filter(str.isdecimal, reference))
         try:
-            job = await self._write(jobs.reopen, log.agent, tool.name, number, digits)
-        except (StoreDown, TimeoutError):
+            job = await self._store.write(jobs.reopen, log.agent, tool.name, number, digits)
+        except StoreDown:
             return None
         if job is None:
             self._guesses += 1
@@ -96,7 +95,7 @@ class Actions:
             async with self._in_order:
                 try:
                     return await step
-                except (StoreDown, Missing, TimeoutError) as error:
+                except (StoreDown, Missing) as error:
                     logger.error("An action is not stored. %s", error, extra={"call": self._info.id})
                     return Outcome(Status.NOT_STORED)
 
@@ -104,10 +103,6 @@ class Actions:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return await asyncio.shield(task)
-
-    async def _write(self, work: Callable[..., Any], *args: Any) -> Any:
-        async with asyncio.timeout(STORE_S):
-            return await self._store.write(work, *args)
 
     async def _run(self, tool: Tool, arguments: dict[str, Any]) -> Outcome:
         info, settings = self._info, self._store.settings
@@ -127,7 +122,7 @@ class Actions:
             "arguments": given,
             "marks": _marks(tool) if real else None,
         }
-        job = await self._write(jobs.create, new, bool(self._store.courier), settings.duplicate_hours)
+        job = await self._store.write(jobs.create, new, bool(self._store.courier), settings.duplicate_hours)
         del self._unsure[tool.name]
         self._latest[tool.name] = job.id, job.arguments
         if job.status == JobStatus.HELD:
@@ -149,7 +144,7 @@ class Actions:
         changed = {name: value for name, value in given.items() if value != known.get(name)}
         handled = bool(tool.on_cancel if arguments is None else tool.on_amend)
         request = None if arguments is None else changed
-        job, applied = await self._write(
+        job, applied = await self._store.write(
             jobs.change_by_caller, key, request, handled, bool(self._store.courier)
         )
         if not applied:

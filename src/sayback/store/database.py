@@ -31,6 +31,7 @@ from sayback.store.schema import REVISION
 T = TypeVar("T")
 WAIT_S = 5
 """How long a connection or a lock is waited for."""
+WRITE_S = 7
 
 
 class StoreDown(SaybackError):
@@ -51,7 +52,17 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, False, query, args)
 
     async def write(self, work: Callable[..., T], *args: Any) -> T:
-        """Run `work(connection, *args)` in one transaction, which is on disk when this returns."""
+        """Run `work(connection, *args)` in one transaction, which is on disk when this returns.
+
+        After StoreDown it may still have been committed, so work that is tried again must be safe to repeat.
+        """
+        try:
+            async with asyncio.timeout(WRITE_S):
+                return await self._write(work, *args)
+        except TimeoutError:
+            raise self._down(f"it gave no answer in {WRITE_S} s") from None
+
+    async def _write(self, work: Callable[..., T], *args: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._writers, self._run, True, work, args)
 
     def _run(self, writing: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
@@ -61,15 +72,17 @@ class Database:
                     connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
                 return work(connection, *args)
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise StoreDown(
-                f"The database {self.url.set(query={})} cannot be used: {cause}. "
-                "Check --db or SAYBACK_DB, that the database is up, and that its disk has room."
-            ) from None
+            raise self._down(str(getattr(error, "orig", error)).partition("\n")[0]) from None
+
+    def _down(self, cause: str) -> StoreDown:
+        return StoreDown(
+            f"The database {self.url.set(query={})} cannot be used: {cause}. "
+            "Check --db or SAYBACK_DB, that the database is up, and that its disk has room."
+        )
 
     async def migrate(self) -> None:
         if await self.read(_revision) != REVISION:
-            await self.write(_upgrade)
+            await self._write(_upgrade)
 
     async def scrub(self) -> None:
         """Leave no copy of deleted rows in SQLite's write-ahead log."""
@@ -104,7 +117,8 @@ def upsert(connection: Connection, table: Table) -> Any:
 def take_turns(connection: Connection) -> None:
     """Wait for every other transaction that called this. SQLite's writers already take turns."""
     if connection.dialect.name == "postgresql":
-        connection.execute(text("SELECT pg_advisory_xact_lock(hashtext('sayback'))"))
+        let_go = "set_config('idle_in_transaction_session_timeout', '10s', true)"  # if this machine vanishes
+        connection.execute(text(f"SELECT {let_go}, pg_advisory_xact_lock(hashtext('sayback'))"))
 
 
 def _dumps(value: Any) -> str:

@@ -1,18 +1,33 @@
 """What is known of a phone call after its stream has closed."""
 
 import time
-from typing import Any
+from enum import Enum, auto
 
-from sqlalchemy import Connection, Row, func, insert, select, update
+from sqlalchemy import Connection, func, insert, select, update
 
 from sayback.events import HandedOff
 from sayback.store.schema import calls, events
 
 
-def ending(connection: Connection, call_id: str) -> Row[Any] | None:
-    return connection.execute(
+class Ending(Enum):
+    NOT_TAKEN = auto()
+    FINISHED = auto()
+    WANTS_A_PERSON = auto()
+
+
+def stream_ended(connection: Connection, call_id: str) -> Ending:
+    """Twilio asks only while the caller is on the line, so a call that seems hung up has lost its stream."""
+    call = connection.execute(
         select(*calls.c["end_reason", "transferred"]).where(calls.c.id == call_id)
     ).first()
+    if call is None:
+        return Ending.NOT_TAKEN
+    if call.transferred:
+        return Ending.WANTS_A_PERSON
+    if call.end_reason not in (None, "dropped", "failed", "hung_up"):
+        return Ending.FINISHED
+    flag_call_back(connection, call_id)
+    return Ending.WANTS_A_PERSON
 
 
 def flag_call_back(connection: Connection, call_id: str) -> bool:

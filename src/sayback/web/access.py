@@ -27,9 +27,8 @@ def signed_in(connection: HTTPConnection, settings: ServerSettings) -> bool:
     if settings.token is None:
         return True
     token = settings.token.get_secret_value()
-    scheme, _, given = connection.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return _same(given.strip(), token)
+    if (given := _bearer(connection)) is not None:
+        return _same(given, token)
     session = connection.cookies.get(SESSION, "")
     expiry = session.partition(".")[0]
     return _same(session, _session(token, expiry)) and int(expiry) > time.time()
@@ -60,22 +59,32 @@ async def logout(response: Response) -> None:
     response.delete_cookie(SESSION)
 
 
-@router.post("/tickets")
-async def ticket(
+async def _vouch(
     request: Request,
     response: Response,
     services: Served,
     identity: Annotated[str | None, Body(embed=True, max_length=200, pattern=r"^[^\x00]+$")] = None,
-) -> dict[str, str | int]:
-    """A ticket for one browser call. Whoever holds the token may say who the caller is."""
+) -> str:
+    """Check that this request may start a call, and say whose memories it uses. The token may name anyone."""
     if not signed_in(request, services.settings):
         if identity or not services.settings.public_calls:
             raise _unauthorised()
         if not services.public_tickets.spend():
             raise HTTPException(429, "Too many calls are being started. Try again in a moment.")
-    _set_cookie(
-        request, response, IDENTITY, request.cookies.get(IDENTITY) or secrets.token_hex(16), IDENTITY_S
-    )
+    if identity:
+        return f"user:{identity}"
+    cookie = secrets.token_hex(16)
+    if _bearer(request) is None:  # a backend that keeps cookies must not make its customers one caller
+        cookie = request.cookies.get(IDENTITY) or cookie
+        _set_cookie(request, response, IDENTITY, cookie, IDENTITY_S)
+    return f"browser:{hashlib.sha256(cookie.encode()).hexdigest()}"
+
+
+Vouched = Annotated[str, Depends(_vouch)]
+
+
+@router.post("/tickets")
+async def ticket(identity: Vouched, services: Served) -> dict[str, str | int]:
     issued = await services.runtime.store.write(tickets.issue, "browser", {"identity": identity}, TICKET_S)
     return {"ticket": issued, "expires_in": TICKET_S}
 
@@ -89,10 +98,12 @@ async def browser_caller(socket: WebSocket, services: Services) -> Caller:
         raise Refused("Sorry, calls cannot be taken at the moment. Please try again shortly.") from None
     if holder is None and (given or services.settings.token):
         raise Refused("This call's ticket is missing, used or out of date. Get a new one, and call again.")
-    if holder and holder["identity"]:
-        return Caller(identity=f"user:{holder['identity']}")
-    cookie = socket.cookies.get(IDENTITY, "")
-    return Caller(identity=f"browser:{hashlib.sha256(cookie.encode()).hexdigest()}" if cookie else None)
+    return Caller(identity=holder["identity"] if holder else None)
+
+
+def _bearer(connection: HTTPConnection) -> str | None:
+    scheme, _, given = connection.headers.get("authorization", "").partition(" ")
+    return given.strip() if scheme.lower() == "bearer" else None
 
 
 def _session(token: str, expiry: str) -> str:

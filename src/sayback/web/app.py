@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from sayback.store import Conflict, Missing, StoreDown, outbox
 from sayback.store.schema import Progress
-from sayback.web import access, console
+from sayback.web import access, console, rooms
 from sayback.web.admission import Admission
 from sayback.web.guard import Guard
 from sayback.web.limits import MESSAGE_BYTES
@@ -32,7 +32,7 @@ def create_app(runtime: "Runtime", settings: ServerSettings) -> FastAPI:
     app.add_middleware(Guard, settings=settings)
     for error in (Missing, Conflict, StoreDown):
         app.add_exception_handler(error, _explain)
-    for routes in (router, access.router, console.router):
+    for routes in (router, access.router, rooms.router, console.router):
         app.include_router(routes)
     if settings.twilio_auth_token and settings.public_url:
         from sayback.web import phone, phone_stream

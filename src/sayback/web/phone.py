@@ -11,6 +11,7 @@ from twilio.request_validator import RequestValidator
 from twilio.twiml.voice_response import VoiceResponse
 
 from sayback.store import StoreDown, tickets, transfers
+from sayback.store.transfers import Ending
 from sayback.web.admission import BUSY, Refused
 from sayback.web.services import Served, Services
 
@@ -74,18 +75,13 @@ async def answer(form: Form, services: Served) -> Response:
 @router.post("/after")
 async def after_stream(call: str, form: Form, services: Served) -> Response:
     """Any server can answer this, so a caller whose server has died is not left in silence."""
-    store = services.runtime.store
     try:
-        ending = await store.read(transfers.ending, call)
-        if broken := ending and ending.end_reason in (None, "dropped", "failed", "hung_up"):
-            await store.write(transfers.flag_call_back, call)
+        ending = await services.runtime.store.write(transfers.stream_ended, call)
     except StoreDown:
-        return _person_or(services, TROUBLE, call)
-    if ending is None:
-        return _person_or(services, BUSY)
-    if ending.transferred or broken:
-        return _person_or(services, TROUBLE, call)
-    return _hang_up()
+        ending = Ending.WANTS_A_PERSON
+    if ending is Ending.FINISHED:
+        return _hang_up()
+    return _person_or(services, BUSY if ending is Ending.NOT_TAKEN else TROUBLE, call)
 
 
 @router.post("/dialled")
