@@ -6,6 +6,7 @@ import uuid
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as StandIn
@@ -13,7 +14,9 @@ from livekit import api, rtc
 
 from sayback.dialogue.lines import FLAGGED
 from sayback.store import Store, schema
-from sayback.transports.room_tokens import IDENTITY, SEAL, caller_token
+from sayback.transports.room import ROOM_RATE, join
+from sayback.transports.room_service import open_service
+from sayback.transports.room_tokens import IDENTITY, SEAL, agent_token, caller_token
 from tests.rooms.support import calling, own_token, working
 from tests.server.hum import Hum
 from tests.store.support import rows, until
@@ -151,6 +154,23 @@ async def test_beyond_the_cap_a_caller_hears_that_the_lines_are_busy(project):
         assert len(await ended_calls(worker)) == 1
     (apology,) = second.events
     assert "lines are busy" in apology["text"] and second.seconds_heard() >= 0.44
+
+
+async def test_an_interruption_drops_the_sound_that_was_queued(project):
+    room = uuid.uuid4().hex
+    async with (
+        open_service(project) as service,
+        calling(project, own_token(project, room=room)) as caller,
+        join(service, project.url, agent_token(project, room)) as transport,
+    ):
+        async for sound in Hum().speak("x" * 400, ROOM_RATE):
+            for chunk in np.split(sound, 200):
+                transport.play(chunk, "")
+        await until(caller.seconds_heard)
+        transport.clear()
+        await asyncio.sleep(0.2)
+        frames = len(caller.heard)
+        await until(lambda: len(caller.heard) > frames + 25 and np.abs(caller.heard[-25:]).max() < 0.02, 10)
 
 
 async def test_a_worker_that_cannot_wait_ends_its_calls_with_their_records_saved(project):

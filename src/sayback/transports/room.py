@@ -24,7 +24,7 @@ ROUND_TRIP_S = 0.2
 """A room reports no playback, so sound counts as heard this long after it has left."""
 SUBSCRIBE_S = 3.0
 """The longest that the greeting waits for someone to listen to the agent's track."""
-FLUSH_S = 2.0
+PUBLISH_S, FLUSH_S = 15.0, 2.0
 TEXT_BYTES = 16 * 1024
 SIP = rtc.ParticipantKind.PARTICIPANT_KIND_SIP
 CALLERS = (rtc.ParticipantKind.PARTICIPANT_KIND_STANDARD, SIP)
@@ -54,7 +54,8 @@ class RoomTransport(Transport):
             held.push_async_callback(self._source.aclose)
             track = rtc.LocalAudioTrack.create_audio_track("agent", self._source)
             options = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE)
-            publication = await self.room.local_participant.publish_track(track, options)
+            async with asyncio.timeout(PUBLISH_S):
+                publication = await self.room.local_participant.publish_track(track, options)
             with suppress(TimeoutError):
                 await asyncio.wait_for(publication.wait_for_subscription(), SUBSCRIBE_S)
             tasks = await held.enter_async_context(asyncio.TaskGroup())

@@ -10,7 +10,7 @@ import math
 import os
 import random
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Coroutine
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from typing import Any
@@ -35,14 +35,16 @@ REGISTER_S = 20.0
 OTHERS_S = (1.5, 3.0)
 """The time left for another worker to take a declined call. It varies, so that only one turns the caller away."""
 APOLOGY = f"{BUSY} If anyone is in danger, call the emergency number."
-APOLOGY_S = 20.0
+ARRIVE_S = 20.0
+MOST_REFUSALS = 20
+"""At once. Beyond it callers get no answer, so that a flood cannot starve the live calls."""
 
 
 class Worker:
     def __init__(self, runtime: Runtime, service: RoomService, admission: Admission) -> None:
         self._runtime, self._service, self._admission = runtime, service, admission
         self._held: dict[str, Future[None]] = {}
-        self._calls: set[asyncio.Task[Any]] = set()
+        self._calls: set[asyncio.Task[None]] = set()
         self._refusals: set[asyncio.Task[None]] = set()
         project = service.project
         self._pool = AgentServer(
@@ -53,7 +55,7 @@ class Worker:
             max_retry=sys.maxsize,
             job_executor_type=JobExecutorType.THREAD,
             multiprocessing_context="spawn",
-            num_idle_processes=1,
+            num_idle_processes=4,
             initialize_process_timeout=REGISTER_S,
             load_fnc=lambda: FULL_LOAD * admission.load,
             load_threshold=math.inf,
@@ -89,12 +91,11 @@ class Worker:
     async def _on_offer(self, offer: JobRequest) -> None:
         try:
             with self._admission.admit():
-                await self._accept(offer)
+                await _spawn(self._accept(offer), self._calls)
         except Refused:
             await offer.reject(terminate=False)
-            if len(self._refusals) < self._admission.max_calls + 10:
-                self._refusals.add(refusal := asyncio.create_task(self._turn_away(offer.job)))
-                refusal.add_done_callback(self._refusals.discard)
+            if len(self._refusals) < MOST_REFUSALS:
+                _spawn(self._turn_away(offer.job), self._refusals)
 
     async def _accept(self, offer: JobRequest) -> None:
         offer.job.enable_recording = False  # Or livekit-agents uploads this process's logs to LiveKit Cloud.
@@ -103,9 +104,7 @@ class Worker:
         try:
             await offer.accept(name=self._runtime.agent.name)
             job = next(each for each in self._pool.active_jobs if each.job.id == offer.id)
-            self._calls.add(call := asyncio.create_task(self._take(job.url, job.token)))
-            call.add_done_callback(self._calls.discard)
-            await call
+            await self._take(job.url, job.token)
         finally:
             self._held.pop(offer.id).set_result(None)
 
@@ -141,9 +140,7 @@ class Worker:
 
     async def _apologise(self, room: str) -> None:
         project, number = self._service.project, self._runtime.settings.transfer_number
-        async with join(
-            self._service, project.url, agent_token(project, room), wait_s=APOLOGY_S
-        ) as transport:
+        async with join(self._service, project.url, agent_token(project, room), wait_s=ARRIVE_S) as transport:
             if transport is None:
                 return
             logger.warning("No worker had room for a call.")
@@ -152,6 +149,12 @@ class Worker:
                 async for audio in self._runtime.sounds.of(APOLOGY, ROOM_RATE):
                     transport.play(audio, "")
             await transport.hang_up()
+
+
+def _spawn(work: Coroutine[Any, Any, None], tasks: set[asyncio.Task[None]]) -> asyncio.Task[None]:
+    tasks.add(task := asyncio.create_task(work))
+    task.add_done_callback(tasks.discard)
+    return task
 
 
 def _trim_framework() -> None:

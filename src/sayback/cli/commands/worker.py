@@ -21,6 +21,7 @@ def worker(
 ) -> None:
     """Take room and SIP calls from a LiveKit server."""
     import asyncio
+    import logging
 
     from sayback.settings import CallSettings
     from sayback.speech.settings import StackSettings
@@ -46,7 +47,7 @@ def worker(
             from sayback.web.worker import create_status_app
 
             async with open_runtime(loaded, call_settings, stack_settings, scorer=scorer) as runtime:
-                app = create_status_app(runtime, settings)
+                app = create_status_app(runtime, settings, service)
                 async with Worker(runtime, service, app.state.services.admission).registered():
                     taking = (
                         f"rooms that ask for {name}" if (name := project.agent_name) else "every new room"
@@ -63,4 +64,5 @@ def worker(
 
         loaded = load_agent(agent)
         start_logs(settings.log_level)
+        logging.captureWarnings(True)
         asyncio.run(run())
