@@ -13,6 +13,8 @@ DETAILS = {
     "plate": ("Four, T, R, X, eight, eight, two.", "4TRX882"),
     "callback": ("Two zero two, five five five, zero one two three.", "+12025550123"),
 }
+OPENING = "My blue Honda Civic won't start. I'm on Interstate 95 northbound at exit 12."
+MOST_TURNS = 20
 VALUES = {name: value for name, (_, value) in DETAILS.items()}
 
 
@@ -48,18 +50,18 @@ class Caller:
     async def say(self, text):
         """Chromium plays its file from the start whenever a microphone is opened, so choose the other one."""
         speech = await asyncio.to_thread(self._voice.say, text, RATE)
-        soundfile.write(self.wav, np.pad(0.5 * speech, (RATE // 3, RATE)), RATE)
+        soundfile.write(self.wav, np.pad(0.5 * speech, (RATE // 5, RATE)), RATE)
         self._turns += 1
         await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2)
 
     def answer(self, line):
         if line["purpose"] == "greeting":
-            return f"My car won't start. {DETAILS['location'][0]}"
+            return OPENING
         fields = {event["name"]: event for event in self.events if event["type"] == "field"}
         read_back = [name for name, field in fields.items() if field["step"] == "read_back"]
         if wrong := [name for name in read_back if name in VALUES and fields[name]["value"] != VALUES[name]]:
             return f"No, the {wrong[0]} is wrong. {DETAILS[wrong[0]][0]}"
-        if read_back:
+        if read_back or line["purpose"] == "summary" or "yes" in line["text"]:
             return "Yes, that's right."
         if "wrong" in line["text"] or "service" in line["text"]:
             return "The battery is dead."
@@ -67,7 +69,7 @@ class Caller:
         return DETAILS[next(wanted, "location")][0]
 
     async def talk(self):
-        while line := await self.prompt():
+        while self._turns < MOST_TURNS and (line := await self.prompt()):
             await self.say(self.answer(line))
 
     @property

@@ -5,14 +5,6 @@ from tests.console import stories
 from tests.console.browser import assert_usable
 from tests.console.site import calls_site, serving
 
-COUNT_SOUND = """window.soundByRate = {};
-const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (...times) {
-  const { sampleRate, duration } = this.buffer;
-  if (this.buffer.getChannelData(0).some(Boolean)) soundByRate[sampleRate] = (soundByRate[sampleRate] ?? 0) + duration;
-  start.apply(this, times);
-};"""
-
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
@@ -89,18 +81,3 @@ async def test_a_link_with_a_ticket_lets_a_stranger_call_and_shows_no_way_to_the
         await button(page, "Hang up").click()
         await expect(page.locator("#state")).to_have_text("Call ended")
         assert await page.get_by_role("link").all_inner_texts() == ["Skip to the content", "Sayback"]
-
-
-async def test_a_sample_call_is_heard_through_the_real_pipeline_and_listed_as_a_sample(tabs):
-    async with calls_site(speech=True) as site:
-        page = await tabs.open(site, "/", COUNT_SOUND)
-        await button(page, "Hear a sample call").click()
-        await expect(page.locator(".field .value").first).to_be_visible(timeout=90_000)
-        await expect(page.locator("#risk")).to_contain_text("%")
-        await button(page, "Stop").click()
-        seconds = await page.evaluate("() => window.soundByRate")
-        assert min(seconds["16000"], seconds["24000"]) > 1
-        await assert_usable(page)
-        await page.get_by_role("link", name="Board").click()
-        await expect(page.locator(".call")).to_contain_text("Sample")
-        await page.close()

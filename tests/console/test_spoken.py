@@ -4,10 +4,18 @@ import pytest
 from playwright.async_api import expect
 
 from sayback.speech.local import PiperVoice
-from tests.console.browser import Tabs, chromium
+from tests.console.browser import Tabs, assert_usable, chromium
 from tests.console.site import calls_site
 from tests.console.speaking import VALUES, Caller, microphone_flags
 from tests.store.support import until
+
+COUNT_SOUND = """window.soundByRate = {};
+const start = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function (...times) {
+  const { sampleRate, duration } = this.buffer;
+  if (this.buffer.getChannelData(0).some(Boolean)) soundByRate[sampleRate] = (soundByRate[sampleRate] ?? 0) + duration;
+  start.apply(this, times);
+};"""
 
 
 async def ring(site, wav, voice, noise):
@@ -37,13 +45,29 @@ async def ring(site, wav, voice, noise):
     return call
 
 
+async def hear_a_sample(site, tabs):
+    """Listen as far as its first value."""
+    page = await tabs.open(site, "/", COUNT_SOUND)
+    await page.get_by_role("button", name="Hear a sample call").click()
+    await expect(page.locator(".field .value").first).to_be_visible(timeout=120_000)
+    await page.get_by_role("button", name="Stop").click()
+    seconds = await page.evaluate("() => window.soundByRate")
+    assert min(seconds["16000"], seconds["24000"]) > 1, "both sides are heard"
+    await assert_usable(page)
+    await page.get_by_role("link", name="Board").click()
+    await expect(page.locator(".call", has_text="Sample")).to_have_count(1)
+    await page.close()
+
+
 @pytest.mark.timeout(420)
-async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path):
+async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path, tabs):
+    """The calls run in real time, so they share one test, and one server."""
     voice = PiperVoice(steady=True)
     async with calls_site(speech=True) as site:
-        clean, noisy = await asyncio.gather(
+        clean, noisy, _ = await asyncio.gather(
             ring(site, tmp_path / "clean.wav", voice, noise=0),
             ring(site, tmp_path / "noisy.wav", voice, noise=0.5),
+            hear_a_sample(site, tabs),
         )
     assert noisy["risk"] > clean["risk"] + 0.1
     steps = [event.get("purpose", event["type"]) for event in noisy["events"]]

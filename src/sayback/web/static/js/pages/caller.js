@@ -4,6 +4,7 @@ import { LiveView, showState } from "../phone/live-view.js";
 import { explain, Microphone, microphones } from "../phone/microphone.js";
 import { clock, percent } from "../words.js";
 
+const ASKS_FOR_KEYS = /\bkeypad\b|\bpress \d/i;
 const sliders = [...document.querySelectorAll("#line input")];
 const liveRegions = document.querySelectorAll("[role=log], [role=status]");
 const lineMessage = () => ({
@@ -46,6 +47,7 @@ function onMessage(message) {
     timer = setInterval(() => ($("#timer").textContent = `· ${clock((Date.now() - began) / 1000)}`), 250);
   }
   view.show(message);
+  if (message.type === "saying" && ASKS_FOR_KEYS.test(message.text) && !connection.sample) showKeypad(true);
 }
 
 function onClose(lost) {
