@@ -2,9 +2,12 @@
 
 import asyncio
 import json
+from functools import cache
 
 import numpy as np
 import soundfile
+
+from sayback.speech.local import PiperVoice
 
 RATE = 48_000
 DETAILS = {
@@ -14,6 +17,7 @@ DETAILS = {
     "callback": ("Two zero two, five five five, zero one two three.", "+12025550123"),
 }
 OPENING = "My blue Honda Civic won't start. I'm on Interstate 95 northbound at exit 12."
+YES = "Yes, that's right."
 MOST_TURNS = 20
 VALUES = {name: value for name, (_, value) in DETAILS.items()}
 
@@ -22,6 +26,15 @@ def microphone_flags(wav):
     soundfile.write(wav, np.zeros(RATE), RATE)
     fake = ("--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream")
     return (*fake, f"--use-file-for-fake-audio-capture={wav}%noloop")
+
+
+def rehearsed_voice():
+    """The same sound on every run, with the usual answers made beforehand so that none comes late."""
+    voice = PiperVoice(steady=True)
+    say = cache(lambda text: voice.say(text, RATE))
+    for text in (OPENING, YES, *(said for said, _ in DETAILS.values())):
+        say(text)
+    return say
 
 
 class Caller:
@@ -49,7 +62,7 @@ class Caller:
 
     async def say(self, text):
         """Chromium plays its file from the start whenever a microphone is opened, so choose the other one."""
-        speech = await asyncio.to_thread(self._voice.say, text, RATE)
+        speech = await asyncio.to_thread(self._voice, text)
         soundfile.write(self.wav, np.pad(0.5 * speech, (RATE // 5, RATE)), RATE)
         self._turns += 1
         await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2)
@@ -62,7 +75,7 @@ class Caller:
         if wrong := [name for name in read_back if name in VALUES and fields[name]["value"] != VALUES[name]]:
             return f"No, the {wrong[0]} is wrong. {DETAILS[wrong[0]][0]}"
         if read_back or line["purpose"] == "summary" or "yes" in line["text"]:
-            return "Yes, that's right."
+            return YES
         if "wrong" in line["text"] or "service" in line["text"]:
             return "The battery is dead."
         wanted = (name for name in DETAILS if fields[name]["state"] not in ("clean", "confirmed"))

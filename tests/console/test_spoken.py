@@ -3,10 +3,9 @@ import asyncio
 import pytest
 from playwright.async_api import expect
 
-from sayback.speech.local import PiperVoice
 from tests.console.browser import Tabs, assert_usable, chromium
 from tests.console.site import calls_site
-from tests.console.speaking import VALUES, Caller, microphone_flags
+from tests.console.speaking import VALUES, Caller, microphone_flags, rehearsed_voice
 from tests.store.support import until
 
 COUNT_SOUND = """window.soundByRate = {};
@@ -62,7 +61,7 @@ async def hear_a_sample(site, tabs):
 @pytest.mark.timeout(420)
 async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path, tabs):
     """The calls run in real time, so they share one test, and one server."""
-    voice = PiperVoice(steady=True)
+    voice = rehearsed_voice()
     async with calls_site(speech=True) as site:
         clean, noisy, _ = await asyncio.gather(
             ring(site, tmp_path / "clean.wav", voice, noise=0),
