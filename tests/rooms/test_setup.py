@@ -84,6 +84,7 @@ async def test_the_public_may_have_a_room_but_not_a_name(monkeypatch):
     ("given", "number"),
     [
         *[(form, "+12025550123") for form in ("+12025550123", "12025550123", "2025550123")],
+        ("+15550102020", "+15550102020"),
         ("442079460123", "+442079460123"),
         *[(hidden, None) for hidden in ("", "anonymous", "+266696687", "7378742833", "101", "9" * 500)],
     ],

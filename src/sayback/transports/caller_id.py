@@ -11,11 +11,12 @@ def caller_id(given: str, region: str) -> str | None:
     digits = given.removeprefix("+")
     if not digits.isdecimal() or digits in WITHHELD:
         return None
+    believable = phonenumbers.is_possible_number if given.startswith("+") else phonenumbers.is_valid_number
     for reading in (given, f"+{digits}"):
         try:
             number = phonenumbers.parse(reading, region)
         except phonenumbers.NumberParseException:
             continue
-        if phonenumbers.is_valid_number(number):
+        if believable(number):
             return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
     return None
