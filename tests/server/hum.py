@@ -1,8 +1,26 @@
-"""A voice that costs nothing, for tests of many calls. Run as a script, it is `sayback` with that voice."""
+"""A voice that costs nothing, and `sayback serve` with it in a process that starts quickly."""
 
-from unittest.mock import patch
+import multiprocessing
+import os
+import sys
+from unittest.mock import AsyncMock, Mock, patch
 
 import numpy as np
+
+PRELOADED = [
+    *(
+        f"sayback.{name}"
+        for name in ("cli", "web.app", "web.server", "call.spoken", "speech.local", "line.builtin")
+    ),
+    *(
+        "aiohttp",
+        "onnxruntime",
+        "phonenumbers",
+        "psycopg",
+        "sqlalchemy.dialects.postgresql",
+        "standardwebhooks",
+    ),
+]
 
 
 class Hum:
@@ -14,8 +32,23 @@ def humming():
     return patch("sayback.speech.local.local_voice", Hum)
 
 
-if __name__ == "__main__":
+def start_server(arguments, environment):
+    """It has no recogniser, so callers type. It writes to server.out and server.log."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    process = context.Process(target=_serve, args=(arguments, {**os.environ, **environment}))
+    process.start()
+    return process
+
+
+def _serve(arguments, environment):
     from sayback.cli import main
 
-    with humming():
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv = ["sayback", "serve", "--port", "0", *arguments]
+    deaf = Mock(listener=lambda _: Mock(aclose=AsyncMock()))
+    for stream, name in ((1, "server.out"), (2, "server.log")):
+        os.dup2(os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND), stream)
+    with humming(), patch("sayback.speech.local.local_recogniser", lambda: deaf):
         main()

@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import os
-import sys
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -57,20 +55,23 @@ async def serving(agent=DESK, *, real_voice=False, **settings):
 
 @asynccontextmanager
 async def server_process(*arguments, **environment):
-    with open("server.log", "a") as log:  # noqa: ASYNC230
-        command = sys.executable, hum.__file__, "serve", "--port", "0", *arguments
-        process = await asyncio.create_subprocess_exec(
-            *command, stdout=-1, stderr=log, env=os.environ | environment
-        )
+    def printed():
+        assert process.is_alive(), Path("server.log").read_text()
+        return output.read_text()
+
+    async def exit_code():
+        await until(lambda: not process.is_alive(), 60)
+        return process.exitcode
+
+    (output := Path("server.out")).write_text("")
+    process = hum.start_server(arguments, environment)
     try:
-        first_line = (await process.stdout.readline()).decode()
-        assert "http://" in first_line, Path("server.log").read_text()  # noqa: ASYNC240
+        url = (await until(printed, 120)).split()[-1]
         async with client() as http:
-            yield SimpleNamespace(url=first_line.split()[-1], http=http, process=process)
+            yield SimpleNamespace(url=url, http=http, process=process, exit_code=exit_code)
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+        process.kill()
+        process.join()
 
 
 async def events_of(site, call_id, kind=None):
@@ -94,7 +95,7 @@ class Page:
     """Types its turns, and reports each piece of audio as played when it comes."""
 
     def __init__(self, socket):
-        self.socket, self.events = socket, []
+        self.socket = socket
 
     async def wait_for(self, *kinds, **wanted):
         """The next such event, or None once the socket has closed."""
@@ -102,7 +103,7 @@ class Page:
             if frame.type is aiohttp.WSMsgType.BINARY:
                 await self._send(type="played", mark=int.from_bytes(frame.data[:4], "little"))
             elif frame.type is aiohttp.WSMsgType.TEXT:
-                self.events.append(event := json.loads(frame.data))
+                event = json.loads(frame.data)
                 if event["type"] in kinds and wanted.items() <= event.items():
                     return event
         return None
@@ -113,9 +114,6 @@ class Page:
 
     async def type(self, text):
         await self._send(type="text", text=text)
-
-    def said(self):
-        return " ".join(event["text"] for event in self.events if event["type"] == "saying")
 
     async def _send(self, **message):
         with suppress(aiohttp.ClientError):

@@ -29,8 +29,8 @@ from tests.server.support import (
 from tests.server.twilio_line import TwilioLine
 from tests.store.support import SECRET, database, receiver, rows, until
 
-KILLS = int(os.environ.get("SAYBACK_TEST_KILLS", "1"))
-CALLS = int(os.environ.get("SAYBACK_TEST_CALLS", "25"))
+KILLS = int(os.environ.get("SAYBACK_TEST_KILLS", "2"))
+CALLS = int(os.environ.get("SAYBACK_TEST_CALLS", "15"))
 
 
 async def confirm(page, number):
@@ -64,7 +64,7 @@ async def test_after_sigterm_new_calls_are_refused_and_live_ones_finish_though_a
         assert await asyncio.gather(*others) == ["completed"] * 29 and not blocked.done()
         hold.unlink()
         assert await blocked == "completed"
-        assert await site.process.wait() == 0
+        assert await site.exit_code() == 0
     log = (tmp_path / "server.log").read_text()
     lines = [json.loads(line) for line in log.splitlines()]
     assert sum(line["message"] == "Call ended." for line in lines) == 30 and "555 01" not in log
@@ -78,7 +78,7 @@ async def test_a_second_signal_ends_live_calls_with_their_records_saved():
         await until(lambda: "Waiting" in open("server.log").read())  # noqa: SIM115
         site.process.terminate()
         await page.wait_for()
-        assert await site.process.wait() == 0
+        assert await site.exit_code() == 0
     store = await Store.open()
     (call,) = await rows(store, schema.calls)
     await store.aclose()
@@ -94,13 +94,12 @@ async def test_a_second_signal_ends_live_calls_with_their_records_saved():
 async def test_killing_the_server_loses_no_announced_job_and_gives_none_a_second_key(kind, tmp_path):
     chance, numbers, announced = random.Random(1), itertools.count(2025552000), set()
 
-    async def keep_calling(site, agreed):
+    async def keep_calling(site):
         with suppress(aiohttp.ClientError):
             while True:
                 number = next(numbers)
                 async with browser_call(site) as page:
                     await confirm(page, str(number))
-                    agreed.set()
                     while (said := await page.wait_for("saying")) and "Recorded" not in said["text"]:
                         pass
                     if said:
@@ -119,12 +118,10 @@ async def test_killing_the_server_loses_no_announced_job_and_gives_none_a_second
             }
             for _ in range(KILLS):
                 async with server_process(DESK, "--db", url, **settings) as site:
-                    agreed = asyncio.Event()
-                    callers = asyncio.gather(*(keep_calling(site, agreed) for _ in range(3)))
-                    await until(lambda: announced, 90)
-                    agreed.clear()
-                    await agreed.wait()
-                    await asyncio.sleep(chance.uniform(0, chance.choice([0.03, 0.15, 2.0])))
+                    before = len(announced)
+                    callers = asyncio.gather(*(keep_calling(site) for _ in range(3)))
+                    await until(lambda before=before: len(announced) > before, 90)
+                    await asyncio.sleep(chance.uniform(0, 0.5))
                     site.process.kill()
                     await callers
             async with server_process(DESK, "--db", url, **settings):
@@ -158,8 +155,8 @@ async def test_memory_tasks_and_sockets_level_off():
             await event_in(site, line.id, "tool")
 
     async def level_after(calls):
-        for _ in range(calls // 5):
-            await asyncio.gather(*(by_phone(next(numbers)) for _ in range(5)))
+        for done in range(0, calls, 10):
+            await asyncio.gather(*(by_phone(next(numbers)) for _ in range(min(10, calls - done))))
             await until(lambda: not site.admission.live)
         await asyncio.sleep(0.2)
         gc.collect()

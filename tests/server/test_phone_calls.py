@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sayback.line.simulator import Line, LineSimulator, speech_level
-from sayback.speech.local import local_voice
+from sayback.speech.local import PiperVoice
 from sayback.store import schema
 from tests.server.support import PHONE_LINE, event_in, events_of, serving
 from tests.server.twilio_line import NUMBER, RATE, TwilioLine
@@ -91,7 +91,7 @@ async def test_a_hang_up_at_any_stage_keeps_the_record(site, tmp_path):
 
 
 async def test_a_noisy_spoken_call_with_a_barge_in_and_a_keyed_number_sends_one_truck():
-    voice = await asyncio.to_thread(local_voice)
+    voice = await asyncio.to_thread(PiperVoice, steady=True)
     script = {
         "safe": "I am safe.",
         "location": "I have a flat tire on Highway 9 northbound near exit 7.",

@@ -177,7 +177,9 @@ def _postgres(url: URL) -> Engine:
     try:
         return create_engine(url, connect_args=limits, pool_size=7, pool_pre_ping=True, hide_parameters=True)
     except ImportError:
-        raise SaybackError("PostgreSQL needs its driver: pip install 'sayback[postgres]'.") from None
+        raise SaybackError(
+            "PostgreSQL needs its driver. In the checkout, run: uv sync --extra postgres"
+        ) from None
 
 
 def _revision(connection: Connection) -> str | None:
