@@ -140,7 +140,7 @@ def time_opening(address: str, runs: int) -> list[float]:
             with browser.new_context() as context:
                 page = context.new_page()
                 page.add_init_script(DRAWN)
-                page.wait_for_timeout(500)
+                page.wait_for_timeout(3000)  # a new window is busy with itself at first
                 page.goto(address)
                 times.append(page.wait_for_function("() => window.drawnAt").json_value())
         return times

@@ -131,7 +131,7 @@ async def test_a_call_gives_its_events_from_any_point_until_it_is_deleted(site, 
     assert (await (await site.http.get(f"{path}/recording")).read()).startswith(b"fLaC")
 
     assert (await site.http.delete(path)).status == 204
-    for gone in (path, f"{path}/recording", f"/api/calls?before={story.id}", "/static/none.js"):
+    for gone in (path, f"{path}/recording", f"/api/calls?before={story.id}", "/static/any/none.js"):
         assert (await site.http.get(gone)).status == 404
 
 

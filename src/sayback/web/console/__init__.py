@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from sayback.web.console import pages, records, socket
+from sayback.web.console import assets, pages, records, socket
 
 router = APIRouter()
-for part in (pages, records, socket):
+for part in (assets, pages, records, socket):
     router.include_router(part.router)

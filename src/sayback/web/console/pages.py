@@ -1,11 +1,9 @@
 """The four pages. They hold no records: their scripts fetch those."""
 
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
-from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, PackageLoader
 
 from sayback.events import GateChanged
@@ -15,14 +13,15 @@ from sayback.transports.browser_line import SLIDERS
 from sayback.transports.browser_messages import MAX_TEXT
 from sayback.verify.slot import slots_for
 from sayback.web.access import signed_in
+from sayback.web.console.assets import VERSION
 from sayback.web.services import Served, Services
 
 router = APIRouter()
 
-_STATIC = StaticFiles(directory=Path(__file__).parent.parent / "static")
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
+_TEMPLATES.globals["static"] = f"/static/{VERSION}"
 
 
 def _page(name: str, request: Request, services: Services, **values: Any) -> Response:
@@ -45,7 +44,7 @@ async def caller(request: Request, services: Served) -> Response:
 
 @router.get("/board")
 async def board(request: Request, services: Served) -> Response:
-    return _page("board", request, services)
+    return _page("board", request, services, unfiltered=not request.query_params)
 
 
 @router.get("/calls/{call_id}")
@@ -56,11 +55,6 @@ async def call(request: Request, services: Served) -> Response:
 @router.get("/overview")
 async def overview(request: Request, services: Served) -> Response:
     return _page("overview", request, services)
-
-
-@router.get("/static/{path:path}")
-async def static(path: str, request: Request) -> Response:
-    return await _STATIC.get_response(path, request.scope)
 
 
 def _before_a_call(goal: Tool | None) -> dict[str, Any]:

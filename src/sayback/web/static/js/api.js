@@ -15,7 +15,7 @@ export async function request(path, options = {}) {
     method,
     signal: patient ? null : AbortSignal.timeout(TIMEOUT_MS),
     body: body && JSON.stringify(body),
-    headers: { "Content-Type": "application/json" },
+    headers: body && { "Content-Type": "application/json" },
   }).catch(() => {
     throw failure(0, "The server could not be reached. Check the connection and try again.");
   });

@@ -80,17 +80,3 @@ export function jobControls(job, fields, refresh) {
     active && button("cancel", "Cancel", () => cancel(job).then(refresh), "cross"),
   ];
 }
-
-/** Why a call needs a person: its own reason and its jobs'. */
-export const concernsOf = (call) => [...new Set([call, ...call.actions].map(({ attention }) => attention).filter(Boolean))];
-
-export const seenToButton = (call, refresh) =>
-  h(
-    "button.small",
-    {
-      "data-key": `resolve-${call.id}`,
-      onclick: () => attempt(() => request(`/api/calls/${call.id}/resolve`, { method: "POST" }), refresh),
-    },
-    icon("check"),
-    "Seen to",
-  );

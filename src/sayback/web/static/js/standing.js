@@ -1,10 +1,25 @@
 // Where a call stands, in the same words on the board and in its record.
 
-import { badge } from "./dom.js";
-import { concernsOf } from "./jobs.js";
+import { request } from "./api.js";
+import { badge, h, icon } from "./dom.js";
+import { attempt } from "./jobs.js";
 import { clock, concern, dialled, ending, sentence, when } from "./words.js";
 
 const TRANSPORTS = { twilio: "Phone", livekit: "LiveKit" };
+
+/** Why a call needs a person: its own reason and its jobs'. */
+export const concernsOf = (call) => [...new Set([call, ...call.actions].map(({ attention }) => attention).filter(Boolean))];
+
+export const seenToButton = (call, refresh) =>
+  h(
+    "button.small",
+    {
+      "data-key": `resolve-${call.id}`,
+      onclick: () => attempt(() => request(`/api/calls/${call.id}/resolve`, { method: "POST" }), refresh),
+    },
+    icon("check"),
+    "Seen to",
+  );
 
 export function standingOf(call) {
   const concerns = concernsOf(call).map(concern);

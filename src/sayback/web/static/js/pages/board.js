@@ -1,9 +1,9 @@
 import { watch } from "../api.js";
 import { $, fill, h, icon, keepingFocus, redraw } from "../dom.js";
 import { labelOf, valueOf } from "../fields.js";
-import { concernsOf, jobBadges, jobControls, seenToButton } from "../jobs.js";
+import { jobBadges, jobControls } from "../jobs.js";
 import { causeMeters, meter } from "../line.js";
-import { factsOf, standingOf, titleOf } from "../standing.js";
+import { concernsOf, factsOf, seenToButton, standingOf, titleOf } from "../standing.js";
 import { band, bandOf, count, fieldState, percent, sentence } from "../words.js";
 
 const PAGE = 20;

@@ -2,10 +2,10 @@ import { request, watch } from "../api.js";
 import { ask } from "../dialog.js";
 import { $, fill, h, icon, notify, redraw } from "../dom.js";
 import { evidenceOf, fieldCard, fieldsIn, labelOf, valueOf } from "../fields.js";
-import { concernsOf, jobBadges, jobControls, seenToButton } from "../jobs.js";
+import { jobBadges, jobControls } from "../jobs.js";
 import { Recording } from "../record/recording.js";
 import { isSound, STAGES, stagesInWords, stepLook, timeline } from "../record/timeline.js";
-import { factsOf, standingOf, titleOf } from "../standing.js";
+import { concernsOf, factsOf, seenToButton, standingOf, titleOf } from "../standing.js";
 import { note, noteOn, turn } from "../transcript.js";
 import { clock, plain, sentence, when } from "../words.js";
 
