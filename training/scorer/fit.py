@@ -64,9 +64,10 @@ def export(model: Shipped, path: Path) -> None:
     for node in graph.graph.node:
         del node.metadata_props[:]  # stack traces, with the paths of whoever trained it
     onnx.save(graph, path)
-    probe = torch.cat([torch.randn(1, 20 * STEP) / 20, torch.zeros(1, 20 * STEP)], 1)
-    (exported,) = open_session(path).run(None, {"audio": probe.numpy()})
-    np.testing.assert_allclose(exported, model(probe).detach(), atol=0.01)
+    session, probe = open_session(path), torch.randn(1, 40 * STEP) / 20
+    (sound,), (silence,) = (session.run(None, {"audio": audio.numpy()}) for audio in (probe, probe * 0))
+    np.testing.assert_allclose(sound, model(probe).detach(), atol=0.01)
+    assert np.isfinite(silence).all()
 
 
 def _length(example: Truth) -> int:

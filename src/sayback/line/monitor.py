@@ -67,7 +67,8 @@ class Monitor:
             return None
         asked = [self._scorer.score(window, urgent=True) for window in windows if window is not None]
         try:
-            scores = await asyncio.wait_for(asyncio.gather(*asked), self._scorer.model.deadline_s)
+            async with asyncio.timeout(self._scorer.model.deadline_s):
+                scores = await asyncio.gather(*asked)
         except TimeoutError:
             return None
         risks = [score.risk for score in scores if score]
@@ -110,7 +111,8 @@ class Monitor:
 
     async def _score(self, window: Audio) -> None:
         try:
-            score = await asyncio.wait_for(self._scorer.score(window), STALE_S)
+            async with asyncio.timeout(STALE_S):
+                score = await self._scorer.score(window)
         except TimeoutError:
             score = None
         self._on_score(score)
