@@ -63,7 +63,7 @@ class Caller:
     async def say(self, text):
         """Chromium plays its file from the start whenever a microphone is opened, so choose the other one."""
         speech = await asyncio.to_thread(self._voice, text)
-        soundfile.write(self.wav, np.pad(0.5 * speech, (RATE // 5, RATE)), RATE)
+        soundfile.write(self.wav, np.pad(speech, (RATE // 5, RATE)), RATE)
         self._turns += 1
         await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2)
 

@@ -22,7 +22,7 @@ SLIDERS: dict[str, Callable[[float], dict[str, Any]]] = {
     ),
 }
 
-SPEECH_RMS = 0.02
+SPEECH_RMS = 0.01
 SETTLE_S = 1.0
 
 

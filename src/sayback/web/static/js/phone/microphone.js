@@ -40,7 +40,7 @@ export class Microphone {
       });
   }
 
-  /** Start, or change to another device. Noise suppression stays off: it would hide the line from the scorer. */
+  /** Start, or change to another device. Noise suppression would hide the line, and gain control who is nearest. */
   async use(deviceId) {
     const [capture, stream] = await Promise.all([
       this.#capture,
@@ -49,7 +49,7 @@ export class Microphone {
           deviceId: deviceId ? { exact: deviceId } : undefined,
           echoCancellation: true,
           noiseSuppression: false,
-          autoGainControl: true,
+          autoGainControl: false,
         },
       }),
     ]);
