@@ -20,6 +20,7 @@ from sayback.line.builtin import Builtin
 from sayback.line.score import WARN
 from sayback.simulate.facts import Fact, stored_faults
 from sayback.simulate.simulator import Plan, Simulator
+from sayback.simulate.voices import with_room_tone
 from sayback.speech.local import local_recogniser
 from sayback.verify.answers import Verdict, read_answer
 from sayback.verify.belief import Belief
@@ -93,7 +94,7 @@ class Baselines:
         assert reply is not None
         self._takes += 1
         self._audio = self._line.process(
-            np.pad(self._voices.say(reply.speech, self._seed, self._takes), MARGIN)
+            with_room_tone(np.pad(self._voices.say(reply.speech, self._seed, self._takes), MARGIN))
         )
         return local_recogniser().hear(self._audio, expectation)
 

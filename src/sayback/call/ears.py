@@ -14,11 +14,12 @@ from sayback.line.health import Health
 from sayback.line.monitor import Monitor
 from sayback.speech.interfaces import SpeechFailed, Stack
 from sayback.turns.echo import EchoGuard
+from sayback.turns.foreground import Foreground
 from sayback.turns.policy import Began, Decision, Dropped, Recognise, Resumed, Room, Taken, TurnPolicy, Yield
 
 ONSET, OFFSET = 0.5, 0.35
 """The chance of speech at which it begins, and under which it ends."""
-LEAD_IN_FRAMES = 10
+LEAD_IN_FRAMES, CLOSE_FRAMES = 10, 6
 STALLED_S = 0.5
 """How far the audio may fall behind the clock before it counts as having had a gap."""
 MOST_BACKLOG_FRAMES = 30 * RATE // FRAME
@@ -50,6 +51,7 @@ class Ears:
     ) -> None:
         self.echo = EchoGuard()
         self.policy = TurnPolicy(hearer)
+        self._foreground = Foreground()
         self.recognising_s = 0.0
         self._hearer, self._monitor, self._health, self._recorder = hearer, monitor, health, recorder
         self._detector = stack.detector()
@@ -116,8 +118,10 @@ class Ears:
         echo = self.echo.masks(t, level_db(frame), voiced=self._speaking, learn=not in_turn) and not in_turn
         voiced = self._speaking and not echo
         self._monitor.push(frame, t, voiced)
-        if voiced and self._health.crowded:
-            voiced = not self._health.bystander(np.concatenate(self._recent))
+        over_agent = self._hearer.sounding and not self.policy.open
+        voiced = self._foreground.admits(
+            t, level_db(frame), voiced=voiced, over_agent=over_agent, crowded=self._health.crowded
+        )
         if self.policy.open:
             self._turn.append(frame)
         self._act(self.policy.frame(t, voiced))
@@ -126,7 +130,9 @@ class Ears:
         for decision in decisions:
             match decision:
                 case Began():
-                    self._turn = list(self._recent)
+                    self._turn = list(self._recent)[
+                        -CLOSE_FRAMES if self._foreground.crowded(self._t) else 0 :
+                    ]
                 case Yield():
                     self._hearer.on_yield()
                 case Resumed() if self._recognising:
@@ -134,7 +140,7 @@ class Ears:
                 case Recognise():
                     if self._recognising:
                         self._recognising.cancel()
-                    audio = np.concatenate(self._turn) if self._turn else np.zeros(FRAME, np.float32)
+                    audio = self._turn_audio()
                     self._recognising = asyncio.create_task(self._recognise(decision, audio))
                 case Taken(heard):
                     self._end_turn()
@@ -142,6 +148,16 @@ class Ears:
                 case Dropped():
                     self._end_turn()
                     self._hearer.on_no_turn(decision)
+
+    def _turn_audio(self) -> Audio:
+        """When somebody else is talking, it ends soon after the caller's last loud sound."""
+        after = (
+            round(min(self._t - self._foreground.loud_at, 1.0) * RATE / FRAME)
+            if self._foreground.crowded(self._t)
+            else 0
+        )
+        frames = self._turn[: max(len(self._turn) - max(after - CLOSE_FRAMES - 2, 0), 1)]
+        return np.concatenate(frames) if frames else np.zeros(FRAME, np.float32)
 
     def _end_turn(self) -> None:
         self._turn = []

@@ -6,9 +6,11 @@ from sayback.turns.endpoint import Progress, dangles, hesitates
 from sayback.verify.answers import Verdict, read_answer
 from sayback.verify.gate import FIRM, Gate
 from sayback.verify.intents import Intent, intent_of, says_nothing
-from sayback.verify.slot import Step
+from sayback.verify.slot import Slot, Step
 
 CONTINUES_S = 1.7
+WHOLE_ENOUGH = 0.7
+"""The confidence from which a value is taken to be finished."""
 
 
 def progress_of(heard: Heard, gate: Gate | None) -> Progress:
@@ -30,6 +32,8 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
     take = gate.take(heard)
     if not take.complete:
         return Progress.UNFINISHED
+    if any(_is_doubtful(take.form[name]) for name in take.touched):
+        return Progress.UNFINISHED if unsure is Progress.UNFINISHED else Progress.UNSURE
     if take.touched:
         kinds = [gate.form[name].kind for name in take.touched]
         if unsure is Progress.UNFINISHED and not kinds[-1].alphabet:
@@ -37,7 +41,13 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
         rambles = any(kind.free or issubclass(kind, Location) for kind in kinds)
         return Progress.WEIGHTY if rambles else Progress.COMPLETE
     getting_ready = question.name is not None and question.blocks and says_nothing(heard.text)
-    return Progress.UNFINISHED if getting_ready or intent_of(heard.text) is Intent.HOLD else unsure
+    if getting_ready or intent_of(heard.text) is Intent.HOLD or unsure is Progress.UNFINISHED:
+        return Progress.UNFINISHED
+    return Progress.UNSURE if question.name and question.blocks and not intent_of(heard.text) else unsure
+
+
+def _is_doubtful(slot: Slot) -> bool:
+    return slot.value is not None and slot.belief.confidence < WHOLE_ENOUGH
 
 
 def continues(first: Heard, second: Heard, gate: Gate) -> bool:

@@ -42,7 +42,7 @@ class Requests:
             case Intent.HOLD:
                 self._watchdog.reset(HOLD_S)
                 return [notice(lines.TAKE_YOUR_TIME if gate else lines.OKAY)]
-            case Intent.GOODBYE if gate:
+            case Intent.GOODBYE if gate and not (heard.spelled and heard.spelled[0].value):  # "five"
                 return self._goodbye(gate)
         return None
 

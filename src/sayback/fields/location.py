@@ -9,6 +9,7 @@ from sayback.fields.base import Field, Part, Reading
 from sayback.fields.place_evidence import Evidence
 from sayback.fields.place_parts import part_spans, say_place, with_part
 from sayback.fields.place_phrases import Phrase, place_phrases
+from sayback.fields.place_slips import mended
 from sayback.fields.place_words import DIRECTIONS, HOMES, LANDMARKS, LINKS, PLACE_NOUNS
 from sayback.fields.roads import FAST_ROAD
 from sayback.fields.words import only_carriers, plain, split, trails_off, vocabulary, without
@@ -39,7 +40,7 @@ class Location(Field):
     label = "location"
     names = ("location", "place", "address", "road", "street", "highway", "exit", "direction")
     terms = (
-        "I-95",
+        "Interstate",
         "Route",
         "Highway",
         "northbound",
@@ -60,7 +61,7 @@ class Location(Field):
 
     @classmethod
     def parse(cls, text: str, *, asked: bool) -> Reading | None:
-        text, position = _take_position(plain(text))
+        text, position = _take_position(mended(plain(text)))
         kept = _kept([phrase for phrase in place_phrases(text) if asked or not phrase.is_destination])
         evidence = max((phrase.evidence for phrase in kept), default=Evidence.NONE)
         is_about_safety = evidence is Evidence.VAGUE and "safe" in text.lower()
@@ -135,7 +136,7 @@ class Location(Field):
         return "Which direction were you heading?" if on_highway else None
 
     def edit(self, text: str) -> Self | None:
-        text, position = _take_position(plain(text))
+        text, position = _take_position(mended(plain(text)))
         if position:
             return (self.edit(text) or self).with_part("position", position)
         if len(text) > _LONGEST_EDIT:

@@ -48,6 +48,15 @@ class Vehicle(Field):
     body = Part()
 
     @classmethod
+    def prior(cls, value: str) -> float:
+        """Low for a model that its make is not known to build."""
+        vehicle = cls(value)
+        if not (vehicle.make and vehicle.model):
+            return 1.0
+        own = catalog().models[vehicle.make]
+        return 1.0 if key(vehicle.model) in own or key(vehicle.model.split()[0]) in own else 0.05
+
+    @classmethod
     def parse(cls, text: str, *, asked: bool) -> Reading | None:
         text = plain(text)
         heard = [description for description in descriptions(text) if not description.is_denied]

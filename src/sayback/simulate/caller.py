@@ -14,13 +14,15 @@ from sayback.events import AgentSaid, AgentSaying, Ended, Event
 from sayback.line.simulator import LineSimulator
 from sayback.simulate.person import Person, Reply
 from sayback.simulate.phrasing import Speech
+from sayback.simulate.voices import with_room_tone
 
 CHUNK = 3 * FRAME
 CHUNK_S = CHUNK / RATE
 KEY_S = 0.4
 PATIENCE_S = 5.0
 """How long an answer may go unanswered before the caller gives it again."""
-LONGEST_CALL_S = 600.0
+LONGEST_CALL_S = 420.0
+"""When the caller gives up."""
 BACKCHANNELS = ("Okay.", "Right.", "Yeah.")
 
 
@@ -73,7 +75,7 @@ class SimulatedCaller:
         if habits.interrupts and (is_read_back or so_far.endswith("?")):
             self._cut_in, self._lines = True, []
             self._begin(self.person.reply(so_far + " Is that right?" * is_read_back))
-        elif habits.backchannels and len(sentences) == 2 and ":" in so_far and not self._murmured:
+        elif habits.backchannels and len(sentences) == 2 and "confirm" in so_far and not self._murmured:
             self._murmured = True
             self._begin(Reply((self._rng.choice(BACKCHANNELS),)), expects=False)
 
@@ -93,7 +95,7 @@ class SimulatedCaller:
                 began = max(began, call.now() - step * CHUNK_S)
             chunk = np.zeros(CHUNK, np.float32)
             chunk[: len(self._sound)], self._sound = self._sound[:CHUNK], self._sound[CHUNK:]
-            call.hear(heard := self._line.process(chunk))
+            call.hear(heard := self._line.process(with_room_tone(chunk, step * CHUNK)))
             monitor(heard)
 
     def _act(self, call: Call) -> None:
@@ -106,6 +108,8 @@ class SimulatedCaller:
             self._keys, self._due, self._spoke_at = self._keys[1:], self._now + KEY_S, self._now
         elif self._lines and not self._agent_is_speaking:
             lines, self._lines = self._lines, []
+            for line in lines[:-1]:
+                self.person.notice(line)
             self._begin(self.person.reply(lines[-1]))
         elif self._unanswered and self._now > self._spoke_at + PATIENCE_S:
             self._begin(self._unanswered, expects=False)

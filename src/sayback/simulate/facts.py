@@ -100,7 +100,7 @@ def stored_faults(fact: Fact, stored: object) -> list[str]:
 def _is_same(wanted: str, found: str, name: str) -> bool:
     """Nobody can hear Maine Street from Main Street. "95" will do for I-95, and Route 9 is Highway 9."""
     if name not in ("road", "cross street"):
-        return plain(wanted) == plain(found)
+        return plain(wanted).replace("grey", "gray") == plain(found).replace("grey", "gray")
     if number := re.search(r"\d+", wanted):
         return found.replace("Highway", "Route") in (number[0], wanted.replace("Highway", "Route"))
     return metaphone(wanted) == metaphone(found)

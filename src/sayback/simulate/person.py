@@ -59,15 +59,19 @@ class Person:
         """The facts that the agent has read back wrongly."""
         self._seed, self._plainly = seed, plainly
         self._luck = Random(f"{seed} {mood}")
-        self._told: Counter[str] = Counter()
+        self.told: Counter[str] = Counter()
         self._topic: Fact | None = None
         self._wrong: Fact | None = None
         self._agrees = True
+        self._cut_off = ""
 
     def reply(self, line: str) -> Reply | None:
         """None if the line calls for no reply."""
         if understanding.IS_THAT_RIGHT.search(line):
             return self._check(line)
+        if self._cut_off and re.search("yes or a no|say: yes|for yes", line):
+            self._check(self._cut_off)
+        self.notice(line)
         if "should I change" in line:
             return self._say(f"The {self._wrong.label}." if self._wrong else "Nothing, it's all correct.")
         self._topic = fact = understanding.subject(line, self.facts) or self._topic
@@ -82,15 +86,20 @@ class Person:
         request = re.findall(r"[^.?]+\?|Please [^.?]+\.", line)[-1:]
         return self._answer(request[0].strip(), line) if request else None
 
+    def notice(self, line: str) -> None:
+        """Hear a line without replying. A read-back that was cut off may yet be asked about."""
+        if re.search("I have|To confirm", line):
+            self._cut_off = line
+
     def tell(self, fact: Fact, manner: Manner = Manner.FREELY, *, named: bool = False) -> Speech:
         if fact.value is None:
             return (self._luck.choice(("I don't know it.", "Sorry, I can't see it from here.")),)
-        rng = Random(f"{self._seed} {fact.name} {self._told[fact.name]}")
-        if fact.name in self.habits.slips and not self._told[fact.name]:
+        rng = Random(f"{self._seed} {fact.name} {self.told[fact.name]}")
+        if fact.name in self.habits.slips and not self.told[fact.name]:
             start, last = fact.value.spelling()[:-1], fact.value.spelling()[-1]
             other = fact.kind.alphabet[fact.kind.alphabet.index(last) - 1]
             fact = replace(fact, value=fact.kind.from_spelling(start + other))
-        self._told[fact.name] += 1
+        self.told[fact.name] += 1
         return tell(fact, manner, rng, named=named, plainly=self._plainly)
 
     def _answer(self, request: str, line: str) -> Reply:
@@ -101,7 +110,7 @@ class Person:
         if (
             fact
             and request not in fact.question
-            and (named := [n for n in parts if re.search(rf"\b{n}\b", request)])
+            and (named := [n for n in parts if re.search(rf"(?<!cross )\b{n}\b", request)])
         ):
             return (
                 self._part(named[0], parts[named[0]], request) if len(named) == 1 else Reply(self.tell(fact))
@@ -119,11 +128,13 @@ class Person:
             return self._say("Sorry, what was that?")
         slowly = Manner.SLOWLY if re.search("slowly|at a time", line) else Manner.FREELY
         told = self.tell(fact, Manner.SPELLING if "spell" in line else slowly)
-        return Reply((*told, *self._volunteered())) if self._told[fact.name] == 1 else Reply(told)
+        return Reply((*told, *self._volunteered())) if self.told[fact.name] == 1 else Reply(told)
 
     def _part(self, name: str, text: str, request: str) -> Reply:
         if "keypad" in request and (digits := re.sub(r"\D", "", text)):
             return Reply(keys=f"{digits}#")
+        if "spell" in request:
+            return self._say(", ".join(filter(str.isalpha, text.split()[0].upper())))
         if "at a time" in request:
             return self._say(
                 *filter(
@@ -137,7 +148,7 @@ class Person:
         return self._say(f"{name} {aloud(text)}." if text.isdigit() else f"{aloud(text)}.")
 
     def _untold(self) -> Fact | None:
-        return next((fact for fact in self.facts if fact.required and not self._told[fact.name]), None)
+        return next((fact for fact in self.facts if fact.required and not self.told[fact.name]), None)
 
     def _volunteered(self) -> Speech:
         fact = self._untold()
@@ -146,6 +157,7 @@ class Person:
         return 0.2, *self.tell(fact, named=True)
 
     def _check(self, line: str) -> Reply:
+        self._cut_off = ""
         claims = understanding.claims(line, self.facts, self._topic)
         wrong = {
             fact: found

@@ -14,8 +14,7 @@ from sayback.call import load_agent
 from sayback.errors import SaybackError
 from sayback.simulate.outcome import Outcome
 from sayback.simulate.simulator import Plan, Simulator
-from sayback.simulate.voices import CALLER_VOICE
-from sayback.speech.local.models import voice_files, whisper_folder
+from sayback.speech.local.models import CALLER_VOICE, voice_files, whisper_folder
 from sayback.speech.local.workers import CORES
 
 

@@ -10,7 +10,7 @@ from typing import Any, Self
 from sqlalchemy import Connection, select
 
 from sayback.agent import Agent
-from sayback.audio import Audio
+from sayback.audio import RATE, Audio
 from sayback.call import Call, Runtime
 from sayback.corpus import Split, read_corpus
 from sayback.heard import Heard
@@ -23,16 +23,17 @@ from sayback.simulate.facts import facts_for, goal_of, stored_faults
 from sayback.simulate.handset import Handset
 from sayback.simulate.outcome import Outcome
 from sayback.simulate.person import Habits, Person
-from sayback.simulate.voices import CALLER_VOICE, Hum, Voices
+from sayback.simulate.voices import Hum, Voices
 from sayback.speech.interfaces import Stack
 from sayback.speech.local import PiperVoice, local_recogniser, local_vad
+from sayback.speech.local.models import CALLER_VOICE
 from sayback.speech.local.recogniser import LocalListener
 from sayback.store import Store, deletion
 from sayback.store.database import plain
 from sayback.store.schema import JobStatus, actions
 from sayback.store.settings import StoreSettings
 
-RECOGNITION_S = 0.15
+RECOGNITION_S, RECOGNITION_SHARE = 0.1, 0.03
 """How long the recogniser is taken to need, since no time passes on the virtual clock while it works."""
 SMALL_TALK = (
     "I told you we should have taken the other road.",
@@ -55,12 +56,12 @@ class Plan:
 
 @cache
 def caller_voice() -> PiperVoice:
-    return PiperVoice(CALLER_VOICE)
+    return PiperVoice(CALLER_VOICE, steady=True)
 
 
 class _TimedListener(LocalListener):
     async def hear(self, turn: Audio) -> Heard:
-        await asyncio.sleep(RECOGNITION_S)
+        await asyncio.sleep(RECOGNITION_S + RECOGNITION_SHARE * len(turn) / RATE)
         return await super().hear(turn)
 
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from sayback.fields import Field, read_characters
+from sayback.fields import Field, Location, Vehicle, read_characters
 from sayback.fields.numbers import NAMES
 from sayback.simulate.facts import Fact, faults
 from sayback.verify.fusion.place_questions import NTH, Place
+from sayback.verify.questions import SUMMARY
 from sayback.words import plain
 
 IS_THAT_RIGHT = re.compile(r"(?i)\bis that (?:right|correct)\?")
+_SUMMARY = re.compile(f"{SUMMARY}|Here's the change\\.")
 _DIGIT = "|".join(NAMES[digit] for digit in range(10))
 _SAID_AGAIN = re.compile(rf", (?:{_DIGIT})(?: (?:{_DIGIT}))+(?:,|(?=\.|$))")
 _PLACE = re.compile(
@@ -23,7 +25,7 @@ def subject(line: str, facts: Sequence[Fact]) -> Fact | None:
     """The fact that a line names last."""
     places = {
         max(
-            line.rfind(fact.question) if fact.question else -1,
+            len(line) if fact.question and fact.question in line else -1,
             line.lower().rfind(f"the {fact.label.lower()}"),
         ): fact
         for fact in facts
@@ -34,12 +36,23 @@ def subject(line: str, facts: Sequence[Fact]) -> Fact | None:
 def claims(line: str, facts: Sequence[Fact], topic: Fact | None) -> dict[Fact, str]:
     """For each fact that a line reads back, the words that it has for it."""
     line = IS_THAT_RIGHT.split(line)[0]
-    labels = {fact.label.lower(): fact for fact in facts}
-    names = "|".join(map(re.escape, labels))
-    _, *pieces = re.split(rf"(?i)\b({names})(?::| as) ", re.sub(rf"No (?:{names})\.", "", line))
-    if pieces:
-        return {labels[label.lower()]: words for label, words in zip(pieces[::2], pieces[1::2], strict=True)}
-    return {topic: line.rpartition("I have ")[2]} if topic else {}
+    if "I have " in line:
+        words = line.rpartition("I have ")[2]
+        fact = next((fact for fact in facts if words.startswith(f"the {fact.label} as ")), topic)
+        return {fact: words.removeprefix(f"the {fact.label} as ")} if fact else {}
+    sentences = re.split(r"\. (?=[A-Z])", _SUMMARY.split(line)[-1])
+    return dict(filter(None, (_item(sentence.strip(), facts) for sentence in sentences)))
+
+
+def _item(sentence: str, facts: Sequence[Fact]) -> tuple[Fact, str] | None:
+    """A sentence of the summary begins with a label, unless it is plainly a vehicle or a place."""
+    for fact in facts:
+        if sentence.lower().startswith(f"{fact.label.lower()} "):
+            return fact, sentence[len(fact.label) + 1 :]
+    if re.match(r"No \w", sentence):
+        return None
+    kind = Vehicle if Vehicle.parse(f"It's a {sentence}", asked=False) else Location
+    return next(((fact, sentence) for fact in facts if issubclass(fact.kind, kind)), None)
 
 
 def objections(truth: Field, words: str) -> list[str]:

@@ -12,14 +12,16 @@ import soxr
 
 from sayback.audio import RATE, Audio
 from sayback.corpus import Clip
-from sayback.line.simulator import USUAL_LEVEL, speech_level
+from sayback.line.simulator import USUAL_LEVEL
 from sayback.recordings import read_recording
 from sayback.simulate.phrasing import Speech
 from sayback.words import plain
 
-CALLER_VOICE = "en_US-john-medium"
-"""The speller was not trained on it."""
+ROOM_TONE = np.random.default_rng(0).normal(0, USUAL_LEVEL / 100, 2 * RATE + 1).astype(np.float32)
+"""No microphone is quite silent."""
 WORD_KINDS = ("digit", "letter", "nato", "word", "number_word")
+TELEPHONE_RATE = 7000
+"""Twice the highest frequency that a telephone passes."""
 PITCHES = (0.92, 1.0, 1.1, 1.2)
 SPEEDS = (0.85, 0.95, 1.05)
 CHARACTER_S, PAUSE_S = 0.062, 0.2
@@ -57,7 +59,7 @@ class Voices:
                 pieces += _spliced(_words(part), self._words[speaker], rng)
             else:
                 sound = self._synthesise(_pronounced(part), speed=speed)
-                pieces += [_levelled(soxr.resample(sound, RATE * pitch, RATE)), _silence(0.04)]
+                pieces.append(_levelled(soxr.resample(sound, RATE * pitch, RATE)))
         return np.concatenate(pieces)
 
 
@@ -66,6 +68,10 @@ class Hum:
 
     async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
         yield np.full(round(duration(text) * rate), 0.1, np.float32)
+
+
+def with_room_tone(audio: Audio, start: int = 0) -> Audio:
+    return audio + ROOM_TONE.take(np.arange(start, start + len(audio)), mode="wrap")
 
 
 def duration(text: str) -> float:
@@ -77,7 +83,7 @@ def _words(phrase: str) -> list[str]:
 
 
 def _spliced(words: list[str], takes: Mapping[str, list[Path]], rng: Random) -> list[Audio]:
-    return [piece for word in words for piece in (_recording(rng.choice(takes[word])), _silence(0.02))]
+    return [_recording(rng.choice(takes[word])) for word in words]
 
 
 @cache
@@ -91,11 +97,12 @@ def _pronounced(text: str) -> str:
 
 
 def _levelled(audio: Audio) -> Audio:
-    """At the usual level, from its first sound to its last."""
-    power = np.square(audio[: len(audio) // 160 * 160]).reshape(-1, 160).mean(axis=1)
-    loud = np.flatnonzero(power > power.max() / 1000)
-    audio = audio[max(loud[0] - 3, 0) * 160 : (loud[-1] + 4) * 160]
-    return audio * np.float32(USUAL_LEVEL / speech_level(audio))
+    """From its first sound to its last, and at the usual level in the band that a telephone passes."""
+    narrow = soxr.resample(audio, RATE, TELEPHONE_RATE)
+    power = np.square(narrow[: len(narrow) // 70 * 70]).reshape(-1, 70).mean(axis=1)
+    first, last = np.flatnonzero(power > power.max() / 200)[[0, -1]]
+    gain = USUAL_LEVEL / np.sqrt(power[first : last + 1].mean())
+    return audio[max(first - 7, 0) * 160 : (last + 7) * 160] * np.float32(gain)
 
 
 def _silence(seconds: float) -> Audio:

@@ -13,6 +13,8 @@ class Progress(Enum):
     WEIGHTY = 0.35
     """Whole, but more often follows: a "but" after the yes that sets off an action, or more of a place."""
     OPEN = 0.5
+    UNSURE = 0.9
+    """What was heard is doubtful, or of no use yet, so it may be only the start."""
     UNFINISHED = 1.75
     """Inside a value, or still thinking."""
     BESIDE_THE_POINT = 0.25

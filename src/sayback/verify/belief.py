@@ -9,7 +9,7 @@ from typing import Any, Self
 from sayback.fields.base import Field, Reading
 from sayback.heard import Guess, Heard
 from sayback.verify.doubt import Doubt, fillers
-from sayback.verify.fusion.model import Answer, Model
+from sayback.verify.fusion.model import Answer, Model, SoFar
 from sayback.verify.fusion.parts import Parts
 from sayback.verify.fusion.place_questions import Place
 from sayback.verify.fusion.spelling import Spelling
@@ -23,6 +23,7 @@ WRONG_NO = 0.02
 """How often a right read-back seems to get a no."""
 WORTH_OFFERING = 0.1
 """The least chance at which a value that nobody said may lead, unless what they said is far less likely."""
+PARDON = 0.6
 WORTH_ASKING = 0.4
 """The least confidence that a question must promise."""
 RIVAL_SHARE = 0.12
@@ -60,7 +61,7 @@ class Belief:
         barred = self._barred - {attempts.latest()} if trust(heard) >= CLEAR else self._barred
         if self._attempts and attempts.replaces(before.latest() if self._best is None else self._best):
             return type(self)(self.kind, attempts.afresh(), _noes=self._noes, _barred=barred)
-        return replace(self, _attempts=attempts, _barred=barred, _leader=None)
+        return replace(self, _attempts=attempts, _barred=barred, _leader=None)._pardoned()
 
     def revise(self, value: Field, heard: Heard) -> Self:
         """Take the caller's edit of `best`."""
@@ -69,7 +70,8 @@ class Belief:
         old, new = self._best, self._attempts.key(value)
         if value == self.best:
             return self
-        attempts = self._attempts.revise(self._chances, old, value, heard)
+        so_far = SoFar(self._chances, self._answers, max(self._replies.get(old, 1.0), 1.0))
+        attempts = self._attempts.revise(old, value, heard, so_far)
         noes = tuple(key for key in (*self._noes, old) if key != new)
         return type(self)(self.kind, attempts, _noes=noes, _barred=frozenset(noes), _leader=new)
 
@@ -98,8 +100,14 @@ class Belief:
         if self._attempts is None or (self._best is None and not self._noes):
             return None
         subject = self._noes[-1] if self._best is None else self._best
-        doubts = self._attempts.doubts(self._shortlist, subject, self._answers)
-        return max(filter(self._is_worth_asking, doubts), key=lambda doubt: doubt.gain, default=None)
+        doubts = [
+            *filter(self._is_worth_asking, self._attempts.doubts(self._shortlist, subject, self._answers))
+        ]
+        choices = {
+            doubt.slot: doubt for doubt in doubts if doubt.options
+        }  # Easier to hear than an open answer.
+        weakest = max(doubts, key=lambda doubt: doubt.gain, default=None)
+        return weakest and choices.get(weakest.slot, weakest)
 
     def resolve(self, doubt: Doubt, heard: Heard) -> Self | None:
         """Take the answer to a doubt, or return None if the turn is no answer to it."""
@@ -110,11 +118,14 @@ class Belief:
             self, _answers=(*self._answers, answer), _answered=self._answered | {_topic(doubt)}, _leader=None
         )
         most = max(answer.otherwise, *answer.weights.values())
+        after = after._pardoned()
         fitting = (key for key in after._shortlist if answer.weight(key) >= most / 3)
         if answer.otherwise == most:
             barred = {key for key in self._shortlist if answer.weight(key) < most}
             return replace(after, _barred=after._barred | barred)
-        return replace(after, _leader=next(fitting, None))
+        leader = next(fitting, None)
+        is_led = doubt.options or after._chances.get(leader, 0.0) >= WORTH_OFFERING
+        return replace(after, _leader=leader if is_led else None)
 
     @cached_property
     def best(self) -> Field | None:
@@ -163,7 +174,7 @@ class Belief:
             return self._leader
         allowed = [key for key in self._chances if key not in self._barred]
         said = next(filter(self._attempts.said, allowed), None)
-        least = min(WORTH_OFFERING, 3 * self._chances.get(said, 1.0))
+        least = min(WORTH_OFFERING, 3 * self._chances.get(said, 1.0) + 0.01)
         return allowed[0] if allowed and self._chances[allowed[0]] >= least else said
 
     @cached_property
@@ -174,6 +185,11 @@ class Belief:
                 ratio ** (SECOND_YES**n) for n, ratio in enumerate(ratios)
             )
         return weights
+
+    def _pardoned(self) -> Self:
+        """A rejected value comes back once what has been said since outweighs the no."""
+        outweighed = {key for key in self._barred if self._chances.get(key, 0.0) >= PARDON}
+        return replace(self, _barred=self._barred - outweighed) if outweighed else self
 
     def _verdict(self, key: Any) -> float:
         weight = self._replies.get(key, 1.0)

@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sayback.events import Event, GateChanged
-from sayback.fields import Phone, Reading
+from sayback.fields import Phone
 from sayback.heard import Heard, Source
 from sayback.tools import Tool
 from sayback.verify import questions
@@ -141,7 +141,7 @@ class Gate:
             return None
         if has_no_keypad(heard.text):
             self._channels = self._channels.voice_only()
-            return self.resume()
+            return self.advance() if question.doubt else self.resume()
         if slot := self.settled_by(heard):
             self.form = self.form.put(slot)
             return self.advance()
@@ -266,10 +266,10 @@ class Gate:
             return self.advance("All right.")
         if name := question.name:
             slot, self.form = self.form[name], take.form
-            if name not in take.altered and (name in take.touched or not take.touched):
+            if name in take.attempts or not take.touched:
+                attempt, reading = take.attempts.get(name, (heard, None))
                 slot = slot.reject(heard)
-                said_again = Reading(question.values[name]) if name in take.touched else None
-                self.form = self.form.put(slot.hear(heard, said_again) if said_again else slot)
+                self.form = self.form.put(slot.hear(attempt, reading) if attempt.spelled or reading else slot)
             return self.advance("Okay.")
         self._refusals += 1
         if self._refusals > MOST_MISSES:

@@ -6,8 +6,9 @@ from sayback.heard import Source
 from sayback.verify.slot import Slot, Step
 
 UNKNOWN_RISK = 0.5
-MOST_TRIES = {Step.READ_BACK: 4, Step.DOUBT: 5, Step.RETELL: 2, Step.REST: 3, Step.KEYPAD: 2}
-MOST_STEPS, MOST_STEPS_OPTIONAL = 12, 4
+WORTH_READING = 0.3
+MOST_TRIES = {Step.READ_BACK: 6, Step.DOUBT: 5, Step.RETELL: 3, Step.REST: 3, Step.KEYPAD: 2}
+MOST_STEPS, MOST_STEPS_OPTIONAL = 14, 4
 SECONDS = {Step.READ_BACK: 8, Step.DOUBT: 14, Step.RETELL: 19, Step.KEYPAD: 20}
 """About how long each step takes, with the read-back that must follow it."""
 
@@ -38,7 +39,8 @@ def next_step(slot: Slot, channels: Channels) -> Step | None:
     chances = {
         step: chance
         for step, chance in _chances(slot, channels).items()
-        if chance > 0 and slot.steps.count(step) < MOST_TRIES[step]
+        if chance > 0
+        and slot.steps.count(step) < MOST_TRIES[step] - (slot.evidence is None and step is Step.RETELL)
     }
     return max(chances, key=lambda step: chances[step] / SECONDS[step], default=None)
 
@@ -46,21 +48,27 @@ def next_step(slot: Slot, channels: Channels) -> Step | None:
 def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
     """For each step, the chance that it ends with the right value."""
     risk = slot.evidence.risk if slot.evidence and slot.evidence.risk is not None else UNKNOWN_RISK
-    chances = {Step.RETELL: (0.9 - 0.5 * risk) * 0.6 ** slot.steps.count(Step.RETELL)}
+    chances = {
+        Step.RETELL: (0.9 - (0.5 if slot.kind.alphabet else 0.75) * risk)
+        * 0.6 ** slot.steps.count(Step.RETELL)
+    }
     keyed = slot.evidence is not None and slot.evidence.source is Source.KEYPAD
     if (channels.can_key(slot) or channels.typing) and (Step.KEYPAD not in slot.steps or keyed):
         chances[Step.KEYPAD] = 0.8
     if not slot.parameter.required:
         chances = {}  # Never asked for twice: it is checked, or dropped.
+    agreed = slot.value is not None and slot.agreed == slot.value
     if (doubt := slot.belief.doubt()) and (slot.value or slot.parameter.required):
-        chances[Step.DOUBT] = doubt.gain
+        is_keyed = channels.keypad and doubt.keyed != doubt.question
+        is_last = agreed and doubt.gain >= slot.sure  # No read-back need follow it.
+        chances[Step.DOUBT] = doubt.gain * (1 if is_keyed or doubt.options else 0.8) * (1 + is_last)
     if slot.value is None:
         return chances
     confidence = slot.belief.confidence
-    if slot.agreed == slot.value:
-        chances[Step.READ_BACK] = 0.42 * confidence  # A second yes to the same words says little.
-    elif set(slot.steps) & {Step.READ_BACK, Step.DOUBT}:
-        chances[Step.READ_BACK] = confidence
+    if agreed:
+        chances[Step.READ_BACK] = 0.7 * confidence  # Another way of checking is better, where there is one.
+    elif confidence >= WORTH_READING:
+        chances[Step.READ_BACK] = confidence if set(slot.steps) & {Step.READ_BACK, Step.DOUBT} else 1.0
     else:
-        chances[Step.READ_BACK] = 1.0 if confidence >= 0.3 else confidence
+        chances[Step.READ_BACK] = confidence / 2
     return chances

@@ -180,6 +180,8 @@ def _retell(slot: Slot) -> str:
     again = Step.RETELL in slot.steps
     if issubclass(slot.kind, Location) and slot.evidence is None and not again:
         return "What can you see nearby? A road sign, an exit number or a business would help."
+    if issubclass(slot.kind, Vehicle) and again:
+        return "Please spell just the make, letter by letter."
     if not slot.kind.alphabet:
         if again:
             return f"Please tell me just the {slot.label}, slowly, in a few words."

@@ -5,17 +5,19 @@ from enum import Enum, StrEnum, auto
 from typing import Any
 
 from sayback.events import FieldChanged
-from sayback.fields import Field, Reading, kind_for
+from sayback.fields import Field, Reading, Vehicle, kind_for
 from sayback.heard import Heard, Source
 from sayback.tools import Parameter, Tool
 from sayback.verify.belief import Belief
 
 ROUGH = 0.30
 """The line's risk from which a value is read back at once."""
-CLEAN = 0.90
-"""The confidence that a value needs, on a good line, to wait for the summary."""
-SURE = 0.98
+CLEAR_YES = 0.98
+"""On a good line, a value waits for the summary if a yes of this strength would settle it."""
+SURE = 0.99
 """The confidence that a value needs, its yes included, to be acted on."""
+RECOGNISABLE, LIKELY = 0.96, 0.8
+"""The same for a vehicle's description, and for a value that the action could do without."""
 
 
 class State(StrEnum):
@@ -82,12 +84,18 @@ class Slot:
         return self.evidence.end if self.evidence else 0.0
 
     @property
+    def sure(self) -> float:
+        if not self.parameter.required:
+            return LIKELY
+        return RECOGNISABLE if issubclass(self.kind, Vehicle) else SURE
+
+    @property
     def state(self) -> State:
         if self.given_up:
             return State.UNAVAILABLE
         if self.value is None:
             return State.MISSING
-        if self.agreed == self.value and self.belief.confidence >= SURE:
+        if self.agreed == self.value and self.belief.confidence >= self.sure:
             return State.CONFIRMED
         return State.CLEAN if self.trusted else State.NEEDS_CONFIRMATION
 
@@ -162,7 +170,9 @@ class Slot:
         return replace(self, news=(*self.news, event))
 
     def _given(self, belief: Belief, heard: Heard) -> "Slot":
-        trusted = not is_rough(heard.risk) and belief.confidence >= CLEAN
+        trusted = not is_rough(heard.risk) and belief.agree(CLEAR_YES).confidence >= max(
+            self.sure, RECOGNISABLE
+        )
         agreed = self.agreed if self.agreed == belief.best else None
         slot = replace(self, belief=belief, evidence=heard, trusted=trusted, agreed=agreed)
         return replace(slot, given_up=False, piece=None).noted("heard", heard)

@@ -11,10 +11,14 @@ from sayback.verify.form import Form
 from sayback.verify.intents import after_denial, cannot_give, corrects
 from sayback.verify.questions import Question
 from sayback.verify.slot import Slot, State, Step
-from sayback.words import phrases
+from sayback.words import phrases, plain
 
 ALIKE = 50
 """How like the old value, out of 100, a bare new one must be to count as its correction."""
+NEARLY_RIGHT = 0.4
+_POINTS = phrases(
+    r"first|second|third|\w+th|last|final|not|instead|digits?|letters?|characters?|ends?|starts?|code"
+)
 _CHECKS = (Step.READ_BACK, Step.DOUBT, Step.FOLLOW_UP)
 
 
@@ -26,10 +30,13 @@ class Take:
         self.rest = heard.text
         """The words that no field took."""
         self.touched: list[str] = []
+        self.attempts: dict[str, tuple[Heard, Reading]] = {}
+        """For each field that was given whole rather than edited, what it was given."""
         self.complete = True
         self._before, self._heard = form, heard
         self._focus = question.name if question else None
         self._checking = question is not None and question.step in _CHECKS
+        self._retelling = question is not None and question.step in (Step.RETELL, Step.REST)
         self._corrected = False
         self.mentioned = form.named(heard.text, focus=self._focus)
         if heard.source is not Source.POSITION:
@@ -91,8 +98,16 @@ class Take:
         if name in self.touched or (whole and slot.kind.free):
             return
         if slot.value is not None and (edited := slot.value.edit(self.rest)) and edited != slot.value:
-            self._put(slot.revise(edited, heard))
-            return
+            # A few bare characters mend a value that is nearly right. Otherwise the caller is starting again.
+            is_bare = (
+                slot.kind.alphabet and heard.source is Source.SPEECH and not _POINTS.search(plain(self.rest))
+            )
+            self.complete &= not is_bare
+            if not (
+                is_bare and name == self._focus and (self._retelling or slot.belief.confidence < NEARLY_RIGHT)
+            ):
+                self._put(slot.revise(edited, heard))
+                return
         text = after_denial(self.rest) if checking else self.rest
         if checking and slot.kind.free and text == self.rest:
             return
@@ -101,8 +116,10 @@ class Take:
             heard, reading = _continued(slot, slot.piece, replace(heard, text=text))
         if reading is None or (whole and not (reading.complete and reading.value.enough)):
             return
-        if reading.value.enough:
-            self._put(slot.hear(heard, reading), reading)
+        after = slot.hear(heard, reading)
+        if reading.value.enough or _is_made_whole(after, heard, slot):
+            self.attempts[name] = heard, reading
+            self._put(after, reading if reading.value.enough else replace(reading, complete=True))
         elif not checking:
             self._put(replace(slot, piece=heard), replace(reading, complete=False))
         else:
@@ -122,7 +139,7 @@ class Take:
 
     def _take_correction(self, only: Slot | None = None) -> None:
         """One change to a value that was given earlier."""
-        filled = [slot for slot in ([only] if only else self._untouched()) if slot.name != self._focus]
+        filled = [slot for slot in ([only] if only else self._untouched()) if self._may_change(slot)]
         edits = {slot.name: value for slot in filled if slot.value and (value := slot.value.edit(self.rest))}
         fresh = {slot.name: found for slot in filled if slot.value and (found := self._restated(slot))}
         offers = {**{name: found.value for name, found in fresh.items()}, **edits}
@@ -138,6 +155,11 @@ class Take:
             self._put(slot.revise(edits[slot.name], self._heard))
         elif slot.name in fresh:
             self._put(slot.hear(self._heard, fresh[slot.name]), fresh[slot.name])
+
+    def _may_change(self, slot: Slot) -> bool:
+        """While one value is being asked for, a stray fragment is no reason to undo another that is confirmed."""
+        is_meant = self._focus is None or slot is self.mentioned or corrects(self._heard.text)
+        return slot.name != self._focus and (is_meant or slot.state is not State.CONFIRMED)
 
     def _restated(self, slot: Slot) -> Reading | None:
         named = self.mentioned is not None and self.mentioned.name == slot.name
@@ -158,6 +180,14 @@ class Take:
         slot = self.form[name]
         if (slot.parameter.nullable or not slot.parameter.required) and slot.state is not State.UNAVAILABLE:
             self._put(slot.give_up(self._heard))
+
+
+def _is_made_whole(after: Slot, heard: Heard, before: Slot) -> bool:
+    """Whether a reading that falls short adds up to a value, with the speller's or with earlier attempts."""
+    if after.value is None or not after.value.enough or not after.kind.alphabet:
+        return False
+    length = len(after.value.spelling())
+    return any(len(guess.value) >= length - (before.value is not None) for guess in heard.spelled[:3])
 
 
 def _continued(slot: Slot, piece: Heard, more: Heard) -> tuple[Heard, Reading | None]:

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from sayback.fields import Field, Reading
+from sayback.fields import Field, Reading, Vehicle, read_characters
+from sayback.fields.catalog import catalog
 from sayback.fields.numbers import is_teen_or_ten, numeral_words
 from sayback.heard import Heard
 from sayback.verify.fusion.trust import is_exact, trust
@@ -20,10 +22,22 @@ UNLISTED = 40
 """How many other things a part might be, for the share of a fault that each takes."""
 ALIKE = 0.35
 """The share of a part's faults that go to its sound-alikes, if it has any."""
-SHARES = {"direction": 0.15, "color": 0.2, "body": 0.2, "make": 0.5, "landmark": 0.3, REST: 0.3}
-"""The parts that take less than a full share of the faults."""
+SHARES = {
+    "exit": 1.3,
+    "mile marker": 1.3,
+    "road": 0.7,
+    "direction": 0.15,
+    "color": 0.2,
+    "body": 0.2,
+    "make": 0.5,
+    "landmark": 0.6,
+    REST: 2.0,
+}
+"""The parts that take more or less than the usual share of the faults."""
 MOST_ALTERNATIVES = 3
-SPELLER_FLOOR, SPELLER_SAY = 0.01, 0.5
+SPELLER_FLOOR, SPELLER_SAY = 0.01, 0.35
+ROUND = 2.5
+"""How much likelier a fifteen or a fifty is to be wrong, for it may be the other or have lost its end."""
 NUMERAL = re.compile(r"\d+")
 _NAME = re.compile(r"\b[A-Z\d]\w*")
 
@@ -48,6 +62,12 @@ def parts_of(value: Field) -> Mapping[str, str]:
 
 
 def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention | None:
+    if (
+        issubclass(kind, Vehicle)
+        and not (reading and reading.value.parts().get("make"))
+        and (make := spelled_make(heard))
+    ):
+        reading, heard = Reading(kind(make)), replace(heard, confidence=0.9)
     others = (kind.parse(text, asked=True) for text in heard.alternatives[:MOST_ALTERNATIVES])
     if not (readings := [each for each in (reading, *others) if each]):
         return None
@@ -62,12 +82,14 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
 
 def fault(sure: float, name: str, parts: Mapping[str, str]) -> float:
     """A part's share of the chance that something was misheard."""
-    total = max(sum(SHARES.get(each, 1.0) for each in parts), 1.0 if name == WHOLE else 1.7)
+    total = max(sum(SHARES.get(each, 1.0) for each in parts if each != REST), 1.0 if name == WHOLE else 1.7)
     return float(1 - max(sure, 0.01) ** (SHARES.get(name, 1.0) / total))
 
 
 def heard_odds(text: str, fault: float, heard: Heard, rivals: Sequence[str] = ()) -> Odds:
     alikes = [each for each in dict.fromkeys((*rivals, *sound_alikes(text))) if each != text]
+    if any(map(is_teen_or_ten, NUMERAL.findall(text))):
+        fault = 1 - (1 - fault) ** ROUND
     unlisted = fault * (1 - ALIKE * bool(alikes)) / UNLISTED
     odds = {text: (1 - fault) / unlisted} | {each: fault * ALIKE / len(alikes) / unlisted for each in alikes}
     if len(numbers := NUMERAL.findall(text)) == 1:
@@ -82,12 +104,31 @@ def spelled_numbers(heard: Heard, number: str) -> dict[str, float]:
     said, chances = digits_in(heard.text), defaultdict[str, float](float)
     start = said.rfind(number)
     for guess in heard.spelled if start >= 0 or not said else ():
-        digits = "".join(NUMERAL.findall(guess.value))
+        digits = "".join(NUMERAL.findall(guess.value if said else guess.value.replace("H", "8")))
         if said:
             digits = digits[_across(said, digits, start) : _across(said, digits, start + len(number))]
         if digits[:1] not in ("", "0") and len(digits) < 5:
             chances[digits] += guess.probability
     return chances
+
+
+def spelled_words(heard: Heard) -> list[str]:
+    """The words that a turn may have spelled, best first."""
+    written = "".join(character.text for character in read_characters(heard.text))
+    words = [*(guess.value for guess in heard.spelled if guess.probability >= 0.05), written]
+    return [word for word in words if len(word) > 2 and word.isalpha()]
+
+
+def spelled_make(heard: Heard) -> str | None:
+    makes = catalog().makes
+    words = [word.lower() for word in (*spelled_words(heard), *(guess.value for guess in heard.spelled[:3]))]
+    matches = (
+        process.extractOne(word, list(makes), scorer=fuzz.ratio, score_cutoff=66 if len(word) > 3 else 85)
+        for word in words
+        if len(word) > 2
+    )
+    best = max(filter(None, matches), key=lambda match: match[1], default=None)
+    return makes[best[0]] if best else None
 
 
 def _across(source: str, target: str, index: int) -> int:

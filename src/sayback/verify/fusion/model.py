@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from sayback.fields.base import Field, Reading
 from sayback.heard import Heard
@@ -21,6 +21,16 @@ class Answer:
 
     def weight(self, key: Any) -> float:
         return self.weights.get(self.slot.of(key), self.otherwise)
+
+
+@dataclass(frozen=True)
+class SoFar(Generic[K]):
+    """What was known when the caller made an edit."""
+
+    chances: Mapping[K, float]
+    answers: tuple[Answer, ...]
+    agreement: float
+    """How much the caller's yeses spoke for the value."""
 
 
 class Model(Protocol[K]):
@@ -46,8 +56,8 @@ class Model(Protocol[K]):
     def distrust(self) -> Self:
         """After the attempts so far have led to a wrong value."""
 
-    def revise(self, chances: Mapping[K, float], old: K, value: Field, heard: Heard) -> Self:
-        """With `value` in place of `old`, where what they share is as sure as `chances` made it."""
+    def revise(self, old: K, value: Field, heard: Heard, so_far: SoFar[K]) -> Self:
+        """With `value` in place of `old`, where what they share is as sure as it was."""
 
     def weigh(self, verdict: Callable[[K], float], answers: tuple[Answer, ...]) -> dict[K, float]:
         """Each candidate's chance, best first. What is short of 1 belongs to values not listed."""

@@ -9,15 +9,22 @@ from rapidfuzz import fuzz
 from sayback.fields import Field
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
-from sayback.verify.fusion.mentions import NUMERAL, WHOLE, digits_in, heard_odds, spelled_numbers
+from sayback.verify.fusion.mentions import (
+    NUMERAL,
+    WHOLE,
+    digits_in,
+    heard_odds,
+    spelled_make,
+    spelled_numbers,
+    spelled_words,
+)
 from sayback.verify.fusion.model import Answer
 from sayback.verify.fusion.trust import is_exact, trust
 from sayback.words import plain
 
 Key = tuple[tuple[str, str], ...]
 NUMBERED = ("exit", "mile marker")
-ANSWERED = 0.8
-"""How often an open question gets the right answer."""
+SPELL = "Please spell just the {}, letter by letter."
 _DENIED = re.compile(r"(?i)\bnot\b[^,.;]*")
 
 
@@ -50,22 +57,20 @@ def _say(value: Field, name: str) -> str:
     return value.say_part(name, careful=True) if name in value.parts() else value.say(careful=True)
 
 
-def open_question(kind: type[Field], name: str, own: str, gain: float) -> Doubt:
-    question = keyed = f"Which {name} is it? Just the {name}, please."
-    if name in NUMBERED:
-        wanted = f"{name} number" if own else "number of the nearest exit or mile marker"
-        question = (
-            f"Please say just the {wanted}, one digit at a time."
-            if own
-            else "What's the nearest exit, mile marker or cross street?"
-        )
-        keyed = (
-            f"Please enter just the {wanted} on your keypad, then press the pound key." if own else question
-        )
-    elif name == "road" and NUMERAL.search(own):
-        question = "Please say just the road and its number, one digit at a time."
-        keyed = "Please enter just the road number on your keypad, then press the pound key."
-    return Doubt(question, keyed, kind.terms, gain * ANSWERED, Part(name), (), own)
+def open_question(name: str, own: str, gain: float) -> Doubt:
+    """Numbers can be keyed. Names are spelled, since letters carry through noise far better than a lone word."""
+    keyed = f"Please enter just the {name} number on your keypad, then press the pound key."
+    if name in NUMBERED and own:
+        question = f"Please say just the {name} number, one digit at a time."
+    elif name in NUMBERED:
+        question = keyed = "What's the nearest exit, mile marker or cross street?"
+    elif NUMERAL.search(own):
+        question = f"Please say just the {name} and its number, one digit at a time."
+    elif own or name == "make":
+        question = keyed = SPELL.format(name if name == "make" else f"name of the {name}")
+    else:
+        question = keyed = f"Which {name} is it? Just the {name}, please."
+    return Doubt(question, keyed, (), gain, Part(name), (), own)
 
 
 def part_named(doubt: Doubt, heard: Heard, value: Field) -> Answer | None:
@@ -83,6 +88,8 @@ def part_named(doubt: Doubt, heard: Heard, value: Field) -> Answer | None:
 def _part_in(
     heard: Heard, name: str, own: str, options: tuple[str, ...], value: Field
 ) -> tuple[str, str] | None:
+    if not options and (spelled := _spelled_name(heard, name, own)):
+        return name, spelled
     reading = type(value).parse(heard.text, asked=True)
     if name == WHOLE:
         return (name, str(reading.value)) if reading else None
@@ -98,16 +105,24 @@ def _part_in(
         return other, parts[other]
     if is_numbered and (number := _number_in(heard)):
         return name, NUMERAL.sub(number, own, count=1) if NUMERAL.search(own) else number
-    matches = [option for option in options if fuzz.partial_ratio(plain(option), plain(heard.text)) >= 85]
+    matches = [
+        option for option in options or [own] if fuzz.partial_ratio(plain(option), plain(heard.text)) >= 85
+    ]
     if len(matches) == 1 and len(plain(heard.text)) > 2:
         return name, matches[0]
-    if name == "model" and (
-        beside := type(value).parse(f"{value.parts().get('make', '')} {heard.text}", asked=True)
-    ):
-        parts = dict(beside.value.parts()) | parts
     if "road" in parts and name != "road":
         return "cross street", parts["road"]
     return (name, parts[name]) if name in parts else None
+
+
+def _spelled_name(heard: Heard, name: str, own: str) -> str | None:
+    if name == "make":
+        return spelled_make(heard)
+    letters = spelled_words(heard)
+    if name in NUMBERED or NUMERAL.search(own) or not own or not letters:
+        return None
+    first, _, sort = own.partition(" ")
+    return own if first.upper() in letters else f"{letters[0].title()} {sort}".strip()
 
 
 def _number_in(heard: Heard) -> str:

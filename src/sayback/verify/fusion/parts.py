@@ -9,7 +9,7 @@ from typing import Self
 
 from sayback.fields import Field, Location, Reading, Vehicle
 from sayback.heard import Heard
-from sayback.verify.doubt import Doubt, fillers
+from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.mentions import (
     NUMERAL,
     REST,
@@ -23,25 +23,29 @@ from sayback.verify.fusion.mentions import (
     parts_of,
     sound_alikes,
 )
-from sayback.verify.fusion.model import Answer
+from sayback.verify.fusion.model import Answer, SoFar
 from sayback.verify.fusion.part_questions import Key, Part, either_or, open_question, part_named
 from sayback.verify.fusion.trust import CLEAR, trust
 
 NEEDS: Mapping[type[Field], tuple[tuple[str, ...], ...]] = {
     Location: (
         ("road", "position"),
-        ("exit", "mile marker", "cross street", "address", "landmark", "position"),
+        ("exit", "mile marker", "cross street", "address", "position"),
     ),
-    Vehicle: (("make",), ("model", "body")),
+    Vehicle: (("make",),),
 }
 """A value should have one part of each group. One attempt may lend it to another that lost it."""
-SPARE = "model"
-"""A part that is left out when it cannot be made out, since what remains is true."""
+SPARE = (REST, "landmark", "model", "body", "year")
+"""Parts that are left out when they cannot be made out, if what remains is true and enough to go on."""
+KEPT, KEPT_AFTER_A_NO = 0.6, 0.9
+"""How sure a spare part must be to stay."""
+ASKABLE = {"road", "exit", "mile marker", "cross street", "make"}
 ECHO = 0.4
 """How much it counts to hear the same again, since one voice is misheard in one way."""
 FADING = 0.95
 MOST_MENTIONS = 8
 MOST_OPTIONS = 3
+_ORDER = "road direction exit mile marker cross street address landmark"
 SETTLED = 1e-3
 """An option this much less likely than a part's best is left out."""
 
@@ -62,12 +66,16 @@ class Parts:
         value, wanted = self._frame.value, dict(key)
         if WHOLE in wanted:
             return self.kind(wanted[WHOLE])
-        if REST not in wanted and not wanted.keys() <= value.parts().keys():
+        if REST not in wanted and wanted.keys() != parts_of(value).keys():
             value = self.kind("")
-        for name in sorted({*value.parts(), *wanted} - {REST}, key=lambda name: name != "road"):
-            if value.parts().get(name) != wanted.get(name):
-                value = value.with_part(name, wanted.get(name, ""))
-        return value
+        for name in sorted(wanted.keys() - {REST}, key=_ORDER.find):
+            if value.parts().get(name) != wanted[name]:
+                value = value.with_part(name, wanted[name])
+        return (
+            value
+            if "road" not in wanted or wanted["road"].isdigit()
+            else self.kind(value.removeprefix("on "))
+        )
 
     def hear(self, heard: Heard, reading: Reading | None) -> Self | None:
         new = mention(self.kind, heard, reading)
@@ -92,21 +100,17 @@ class Parts:
         """A rejection leaves each part's own evidence as it was. It does end the claim of older wordings."""
         return replace(self, mentions=tuple(replace(each, is_rejected=True) for each in self.mentions))
 
-    def revise(self, chances: Mapping[Key, float], old: Key, value: Field, heard: Heard) -> Self:
-        parts, sure = parts_of(value), trust(heard)
-        unlisted = max(1 - sum(chances.values()), 1e-4) / len(old) / UNLISTED
-        odds: dict[str, Odds] = {}
-        for name, text in parts.items():
-            earlier = {
-                option: 1 + chance / unlisted
-                for option, chance in fillers(chances, Part(name)).items()
-                if option
-            }
+    def revise(self, old: Key, value: Field, heard: Heard, so_far: SoFar[Key]) -> Self:
+        sure, odds = trust(heard), {}
+        for name, text in parts_of(value).items():
+            odds[name] = earlier = self._odds(name, so_far.answers)
             if (name, text) in old:
-                odds[name] = {text: 1.0} | earlier
-            else:
-                odds[name] = heard_odds(text, fault(sure, name, {name: text}), heard)
-        return replace(self, mentions=(Mention(value, odds, sure),))
+                earlier[text] = earlier.get(text, 1.0) * so_far.agreement
+                continue
+            earlier.pop(dict(old).get(name, ""), None)
+            for option, ratio in heard_odds(text, fault(sure, name, {name: text}), heard).items():
+                earlier[option] = earlier.get(option, 1.0) ** ECHO * ratio
+        return replace(self, mentions=(Mention(value, odds, max(sure, self._frame.trust)),))
 
     def weigh(self, verdict: Callable[[Key], float], answers: tuple[Answer, ...]) -> dict[Key, float]:
         options = self._options(answers)
@@ -125,15 +129,10 @@ class Parts:
         yield from either_or(chances, best, self.value)
         own, confidence = dict(best), chances.get(best, 0.0)
         sureness = {name: each.get(own.get(name, ""), 0.0) for name, each in self._options(answers).items()}
-        for name in sureness.keys() & {name for group in self._needs for name in group[:3]} - {
-            "position",
-            "body",
-        }:
+        for name in sureness.keys() & ASKABLE:
             others = math.prod(sure for other, sure in sureness.items() if other != name)
             only_fault = others * (1 - sureness[name]) / (1 - others * sureness[name])
-            yield open_question(
-                self.kind, name, own.get(name, ""), confidence + (1 - confidence) * only_fault
-            )
+            yield open_question(name, own.get(name, ""), confidence + (1 - confidence) * only_fault)
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
         return part_named(doubt, heard, self._frame.value)
@@ -156,39 +155,45 @@ class Parts:
         given = [answer.slot.name for answer in answers if isinstance(answer.slot, Part)]
         heard = [name for each in self.mentions for name in each.odds] + given
         names = {*self._frame.odds, *given}
-        if WHOLE not in names or any(name in group for name in heard for group in self._needs[:1]):
+        if WHOLE not in names or any(name in group for name in heard for group in self._needs):
+            names.discard(WHOLE)
             for group in self._needs:
                 if names.isdisjoint(group):
                     names.add(next((name for name in reversed(heard) if name in group), group[0]))
-        if len(names) > 1:
-            names.discard(WHOLE)
-        return {name: self._chances(name, answers) for name in sorted(names)}
+        options = {name: self._chances(name, answers) for name in sorted(names)}
+        if self._needs and all(name in heard for name in names):
+            least = KEPT_AFTER_A_NO if any(each.is_rejected for each in self.mentions) else KEPT
+            return {
+                name: each
+                for name, each in options.items()
+                if name not in SPARE or sum(each.values()) >= least
+            }
+        return options
 
     def _chances(self, name: str, answers: tuple[Answer, ...]) -> dict[str, float]:
-        heard = [each.odds[name] for each in reversed(self.mentions) if name in each.odds]
-        numbered = {
-            number[0]: text
-            for each in reversed(heard)
-            for text in each
-            if (number := NUMERAL.search(text)) and name == "road" and not text.isdigit()
+        odds, frame = self._odds(name, answers), self._frame
+        if name not in frame.odds:
+            was_lost = (1 - frame.trust) / (3 if "landmark" in frame.odds else 1)
+            odds[""] = UNLISTED * (1 - was_lost) / was_lost / (8 if odds else 1)
+        total = sum(odds.values()) + UNLISTED
+        return {
+            text: odds[text] / total for text in ([parts_of(frame.value)[REST]] if name == REST else odds)
         }
+
+    def _odds(self, name: str, answers: tuple[Answer, ...]) -> Odds:
+        heard = [each.odds[name] for each in reversed(self.mentions) if name in each.odds]
+        texts = [text for each in reversed(heard) for text in each if name == "road" and not text.isdigit()]
+        roads = {number[0]: text for text in texts if (number := NUMERAL.search(text))}  # "95" is I-95 again
         found: dict[str, list[float]] = {}
         for age, each in enumerate(heard):
             for text, ratio in each.items():
-                found.setdefault(numbered.get(text, text), []).append(ratio**FADING**age)
+                found.setdefault(roads.get(text, text), []).append(ratio**FADING**age)
         odds = {text: max(ratios) ** (1 - ECHO) * math.prod(ratios) ** ECHO for text, ratios in found.items()}
-        unlisted, clearest = float(UNLISTED), max(each.trust for each in self.mentions)
-        if name not in self._frame.odds:
-            odds[""] = UNLISTED * self._frame.trust / (1 - self._frame.trust) / (1 + len(heard)) ** 3
         for answer in answers:
             if answer.slot == Part(name):
                 for text, weight in answer.weights.items():
                     odds[text] = odds.get(text, 1.0) * weight / answer.otherwise
-        if name == SPARE and (clearest < CLEAR or not heard):
-            odds[""], unlisted = odds.get("", 0.0) + unlisted, 1e-3
-        total = sum(odds.values()) + unlisted
-        kept = [parts_of(self._frame.value)[REST]] if name == REST else odds
-        return {text: odds[text] / total for text in kept}
+        return odds
 
 
 def _leaders(options: dict[str, float]) -> list[str]:

@@ -18,6 +18,8 @@ WORTH_EXPLORING = 0.02
 """How close to the leader a candidate must be for its neighbours to be tried."""
 EXAMINED = 16
 """How many leaders get a prior of their own. The others take it from one of the same shape."""
+UNRELATED = 0.3
+"""The prior of all the values that are nothing like what was heard."""
 NEGLIGIBLE = 1e-7
 _SHAPE = str.maketrans(ascii_uppercase + digits, "A" * 26 + "9" * 10)
 
@@ -48,7 +50,7 @@ class Search:
         )
         self._explore()
         leader, best = max(self._scores.items(), key=itemgetter(1))
-        unrelated = self._prior(leader) * math.prod(each.stray**say for each, _, say in self._judges)
+        unrelated = UNRELATED * math.prod(each.stray**say for each, _, say in self._judges)
         total = max(sum(self._scores.values()), self._with_further_slips(leader)) + unrelated
         kept = [pair for pair in self._scores.items() if pair[1] > best * NEGLIGIBLE or pair[0] in heard]
         return {key: score / total for key, score in sorted(kept, key=itemgetter(1), reverse=True)}

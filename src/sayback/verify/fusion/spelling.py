@@ -12,7 +12,7 @@ from sayback.heard import Heard, Source
 from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.channel import Profile
 from sayback.verify.fusion.confusions import alphabet_of
-from sayback.verify.fusion.model import Answer
+from sayback.verify.fusion.model import Answer, SoFar
 from sayback.verify.fusion.place_questions import character_doubts, character_named
 from sayback.verify.fusion.search import Search
 from sayback.verify.fusion.trust import CLEAR, is_exact, trust
@@ -63,10 +63,10 @@ class Spelling:
     def distrust(self) -> Self:
         return replace(self, attempts=tuple(tuple(map(Witness.distrust, each)) for each in self.attempts))
 
-    def revise(self, chances: Mapping[str, float], old: str, value: Field, heard: Heard) -> Self:
+    def revise(self, old: str, value: Field, heard: Heard, so_far: SoFar[str]) -> Self:
         sure = trust(heard)
         new, alphabet = self.key(value), alphabet_of(self.kind.alphabet)
-        rivals = {old: 1e-9} | {key: chance for key, chance in chances.items() if len(key) == len(old)}
+        rivals = {old: 1e-9} | {key: chance for key, chance in so_far.chances.items() if len(key) == len(old)}
         before = Profile.of(rivals, alphabet, np.zeros(len(old)))
         after = Profile.of({new: 1.0}, alphabet, np.full(len(new), fault_rate(sure)))
         for kept in Levenshtein.opcodes(old, new):

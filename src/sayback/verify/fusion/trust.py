@@ -8,8 +8,8 @@ EXACT = 0.999
 CLEAR = 0.7
 """The trust from which a turn counts as clearly heard."""
 UNKNOWN_RISK = 0.6
-RECOGNISER_SHARE = 0.65
-"""How much the recogniser's confidence counts against the line's risk."""
+CALIBRATED, UNCALIBRATED = (0.8, 0.45), (0.65, 0.35)
+"""How much the confidence and the line count: for the local recogniser, which has the speller, and for others."""
 
 
 def is_exact(heard: Heard) -> bool:
@@ -23,7 +23,8 @@ def trust(heard: Heard) -> float:
     line = 0.9 - 0.6 * (UNKNOWN_RISK if heard.risk is None else min(max(heard.risk, 0.0), 1.0))
     if heard.confidence is None:
         return line
-    odds = RECOGNISER_SHARE * _logit(heard.confidence) + (1 - RECOGNISER_SHARE) * _logit(line)
+    own, lines = CALIBRATED if heard.spelled else UNCALIBRATED
+    odds = own * _logit(heard.confidence) + lines * _logit(line)
     return 1 / (1 + math.exp(-odds))
 
 

@@ -23,6 +23,7 @@ LEAST_LOOSE = 5
 LOOSE, STRAY, CUT, CUT_SHORT = 6.0, 0.005, 0.06, 1.0
 """Against the distrust in a transcript: the weight of its reading by sound, the chance that it is no attempt, and the
 chance that an end is missing from one that looks whole and from one that does not."""
+ODD, SCRAP = 0.05, 0.1
 _DIGIT_LIKE = {"H": "8", "O": "0", "Q": "2"}
 SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
 """The two listen to the same sound, so together they count for little more than one."""
@@ -63,9 +64,18 @@ def fault_rate(trust: float) -> float:
 
 def witnesses(kind: type[Field], heard: Heard, reading: Reading | None) -> tuple[Witness, ...]:
     transcript, speller = _transcript(kind, heard, reading), _speller(kind, heard, reading)
+    if not is_exact(heard):
+        transcript, speller = (each and _minding_its_length(kind, each) for each in (transcript, speller))
     if transcript and speller:
         return replace(speller, say=SPELLER_SAY), replace(transcript, say=TRANSCRIPT_SAY)
     return tuple(filter(None, (speller, transcript)))
+
+
+def _minding_its_length(kind: type[Field], witness: Witness) -> Witness:
+    """What is too short or too long for its kind is as likely to be a scrap of the value as the value."""
+    if kind.prior(kind.from_spelling(witness.best)) >= ODD:
+        return witness
+    return replace(witness, stray=max(witness.stray, SCRAP), cut=max(witness.cut, SCRAP))
 
 
 def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Witness | None:

@@ -1,0 +1,29 @@
+"""What recognisers make of the words of a highway on a noisy line."""
+
+import re
+
+_POINT = r"(?:north|south|east|west)"
+_NUMBER = r"(?=[\s,.-]*(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b))"
+_MILE = r"(?:mi[a-z]{1,3}|my(?: ?own| old|[eo]l?)?|mayo|nile|while|mall|mild?|bio|lion)"
+_SLIPS = tuple(
+    (re.compile(pattern, re.IGNORECASE), meant)
+    for pattern, meant in (
+        (
+            rf"\b{_MILE}[\s,-]+(?:mar[a-z]{{0,5}}|mast[a-z]{{0,3}}|must[a-z]{{0,3}})\b{_NUMBER}[\s,.-]*",
+            "mile marker ",
+        ),
+        (r"\bthat'?s (?=mile marker|exit)", "at "),
+        (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
+        (r"\b(?:ruth|rooch|roots?|roof|rude|rout|routes)[\s,]+(?=\d)", "Route "),
+        (rf"\b(Route|Highway),? (\d+)(?:th)?(?=,? {_POINT})", r"\1 \2"),
+        (r"\b(?:[fp]?ast[ -]x|eggs?[ -]it|exist)[ -]?(?=\d{1,3}\b)", "exit "),
+        (r"\bI[ -]?(?:for|four)[ -]?(?:0|oh[ -]?)(\d)\b", r"I-40\1"),
+        (rf"\b(?:an?|my|hi|high)[ -]?(?=\d{{1,3}},?[ -]{_POINT})", ""),
+    )
+)
+
+
+def mended(text: str) -> str:
+    for pattern, meant in _SLIPS:
+        text = pattern.sub(meant, text)
+    return text

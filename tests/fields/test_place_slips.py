@@ -1,0 +1,23 @@
+"""Highway words as a recogniser writes them in noise."""
+
+import pytest
+
+from sayback.fields import Location
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("It is Ruth 17 South sound, that's my own marker 98.", ("Route 17", "southbound", None, "98")),
+        ("I'm on I for 05, northbound, at Mile Market 8.", ("I-405", "northbound", None, "8")),
+        ("We're on a 90 eastbound at Myo-Marco 34.", ("90", "eastbound", None, "34")),
+        ("I-95 southbound just FAST-X13.", ("I-95", "southbound", "13", None)),
+    ],
+)
+def test_misheard_highway_words_are_mended(text, parts):
+    place = Location.parse(text, asked=True).value
+    assert (place.road, place.direction, place.exit, place.mile_marker) == parts
+
+
+def test_a_real_market_stays_a_market():
+    assert "Market" in Location.parse("I'm outside the Mile End Market", asked=True).value

@@ -1,0 +1,49 @@
+"""The caller's voice is told from a quieter one nearby."""
+
+from sayback.turns.foreground import Foreground
+
+CALLER, PASSENGER = -21.0, -30.0
+
+
+class Line:
+    def __init__(self):
+        self.foreground, self.t = Foreground(), 0.0
+
+    def admitted(self, level, seconds, *, over_agent=False):
+        """The share of a stretch of speech that is taken for the caller's. A second of silence follows it."""
+        verdicts = []
+        for frame in range(round((seconds + 1) / 0.032)):
+            self.t, voiced = self.t + 0.032, frame * 0.032 < seconds
+            verdict = self.foreground.admits(
+                self.t, level if voiced else -70, voiced=voiced, over_agent=over_agent, crowded=False
+            )
+            verdicts += [verdict] * voiced
+        return sum(verdicts) / len(verdicts)
+
+
+def test_a_passenger_neither_stops_the_greeting_nor_answers_it():
+    line = Line()
+    assert line.admitted(PASSENGER, 3, over_agent=True) == 0
+    assert line.admitted(PASSENGER, 1) == 0
+    assert line.admitted(CALLER, 1) > 0.9
+    assert line.admitted(CALLER, 1, over_agent=True) > 0.9
+
+
+def test_a_soft_answer_counts_when_nobody_else_has_been_talking():
+    line = Line()
+    line.admitted(CALLER, 3)
+    assert line.admitted(PASSENGER, 1) == 1
+
+
+def test_a_faint_caller_is_heard_and_can_interrupt():
+    line = Line()
+    assert all(line.admitted(-55, 4) == 1 for _ in range(3))
+    assert line.admitted(-55, 1, over_agent=True) > 0.9
+
+
+def test_a_caller_who_has_moved_away_from_the_phone_is_heard_again():
+    line = Line()
+    line.admitted(CALLER, 3)
+    line.admitted(PASSENGER, 3, over_agent=True)
+    line.t += 30
+    assert line.admitted(PASSENGER, 2) == 1
