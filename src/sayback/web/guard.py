@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sayback.web.settings import ServerSettings, is_loopback
 
 HEADERS = {
+    "cache-control": "no-store",
     "content-security-policy": "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "permissions-policy": "microphone=(self), geolocation=(self), camera=()",
@@ -26,8 +27,7 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                cache = "no-cache" if scope["path"].startswith("/static/") else "no-store"
-                for name, value in (HEADERS | {"cache-control": cache}).items():
+                for name, value in HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)
 

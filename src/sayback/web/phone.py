@@ -1,7 +1,6 @@
 """Twilio's webhooks: answer a call, and say what follows its stream."""
 
 import logging
-import re
 import uuid
 from typing import Annotated, Any
 
@@ -12,6 +11,7 @@ from twilio.twiml.voice_response import VoiceResponse
 
 from sayback.store import StoreDown, tickets, transfers
 from sayback.store.transfers import Ending
+from sayback.transports.caller_id import caller_id
 from sayback.web.admission import BUSY, Refused
 from sayback.web.services import Served, Services
 
@@ -24,8 +24,6 @@ DANGER = "If anyone is in danger, call the emergency number."
 TROUBLE = "Sorry, something has gone wrong on our side. Please call again."
 CALL_BACK = "Sorry, nobody could take your call. I have flagged it, so that a person calls you back."
 NO_ANSWER = "Sorry, nobody could take your call. Please call again."
-WITHHELD = {"+266696687", "+86282452253", "+8656696", "+2562533", "+7378742833"}
-"""ANONYMOUS, UNAVAILABLE, UNKNOWN, BLOCKED and RESTRICTED on a keypad, which stand in for a hidden number."""
 
 
 def address(services: Services, path: str) -> str:
@@ -56,9 +54,8 @@ Form = Annotated[dict[str, Any], Depends(_signed_form)]
 
 @router.post("/voice")
 async def answer(form: Form, services: Served) -> Response:
-    number = form.get("From", "")
-    shown = re.fullmatch(r"\+[1-9][0-9]{6,14}", number) and number not in WITHHELD
-    holder = {"id": uuid.uuid4().hex, "number": number if shown else None}
+    number = caller_id(form.get("From", ""), services.runtime.settings.region)
+    holder = {"id": uuid.uuid4().hex, "number": number}
     try:
         services.admission.check()
         token = await services.runtime.store.write(tickets.issue, "twilio", holder, TOKEN_S)
