@@ -34,14 +34,23 @@ class Examples:
         recorded = replace(sounds, voices=others, noises={**sounds.noises, "babble": _crowds(sounds)})
         self._sounds = (*[recorded] * 5, *[replace(recorded, rooms=())] * 4, Sounds())
 
-    def draw(self, rng: Generator) -> Truth:
+    def draw(self, rng: Generator, hard: bool) -> Truth:
+        """Hard cases are spliced phrases, a word with no pause around it, and a second voice."""
+        case = rng.choice(("spliced", "word", "voice"), p=(0.35, 0.25, 0.4)) if hard else "usual"
         length, sounds = pick(rng, LENGTHS) * FRAME, pick(rng, self._sounds)
-        speech = levelled(self._voices.draw(rng), rng) * np.float32(10 ** rng.uniform(-0.4, 0.4))
+        speech = {"spliced": self._voices.joined, "word": self._voices.word}.get(case, self._voices.draw)(rng)
+        speech = levelled(speech, rng) * np.float32(10 ** rng.uniform(-0.4, 0.4))
+        if case == "word":
+            length = min(LENGTHS, key=lambda frames: abs(frames * FRAME - len(speech))) * FRAME
         margin = max(length - len(speech), 0) + (length // 2 if rng.random() < 0.2 else 0)
         before = rng.integers(margin + 1)
         speech = np.pad(speech, (before, margin - before))
         start = rng.integers(len(speech) - length + 1)
         line = random_line(rng)
+        if case in ("spliced", "word") and rng.random() < 0.7:
+            line = replace(LINES[pick(rng, ("clean", "wideband"))], loss=line.loss, gap_ms=line.gap_ms)
+        elif case == "voice":
+            line = replace(line, voice_snr_db=rng.uniform(3, 17))
         if line.noise_snr_db is not None and rng.random() < 0.1:
             line = replace(line, noise_snr_db=rng.uniform(-12, 0))
         made = mix(speech[: start + length], line, sounds, rng) if speech[: start + length].any() else None
@@ -67,7 +76,9 @@ def _shard(data: Path, store: Path, seed: int) -> list[Truth]:
     if not path.exists():
         torch.set_num_threads(1)
         rng = np.random.default_rng([1, seed])
-        path.write_bytes(pickle.dumps([_examples(data, store).draw(rng) for _ in range(SHARD)]))
+        path.write_bytes(
+            pickle.dumps([_examples(data, store).draw(rng, hard=seed % 8 >= 6) for _ in range(SHARD)])
+        )
     return pickle.loads(path.read_bytes())
 
 

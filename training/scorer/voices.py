@@ -87,6 +87,17 @@ class Voices:
         self.piper = synthetic_speech("train", store)
         self.browser = [browser_processed(audio) for audio in (self.read + self.spelled + self.piper)[::6]]
 
+    def word(self, rng: Generator) -> Audio:
+        return trimmed(pick(rng, self.words), rng.uniform(18, 35))
+
+    def joined(self, rng: Generator) -> Audio:
+        """Phrases with digital silence between them, which is easily taken for a dropout."""
+        pool = self.piper if rng.random() < 0.7 else self.spelled
+        first, second = (trimmed(pick(rng, pool), rng.uniform(30, 70)) for _ in range(2))
+        first, second = first[-int(rng.uniform(0.4, 2) * RATE) :], second[: int(rng.uniform(0.4, 2) * RATE)]
+        gap = np.zeros(int(rng.uniform(0.03, 0.4) * RATE), np.float32)
+        return np.concatenate([first / np.abs(first).max(), gap, second / np.abs(second).max()])
+
     def draw(self, rng: Generator) -> Audio:
         pools = (self.read, self.spelled, self.words, self.piper, self.browser)
         pool = pools[rng.choice(len(pools), p=(0.3, 0.3, 0.18, 0.14, 0.08))]
