@@ -37,7 +37,8 @@ function signIn() {
     ],
     accept: "Sign in",
     work: () => request(LOGIN, { method: "POST", body: { token: input.value } }),
-    explain: ({ status, message }) => (status === 401 ? "That is not the token. Check it, and try again." : message),
+    explain: ({ status, message }) =>
+      status === 401 ? "That is not the token. Check it, and try again." : message,
   }).finally(() => (signingIn = null));
   return signingIn;
 }
@@ -55,7 +56,10 @@ export function watch(path, show, everyMs) {
     const mine = ++latest;
     const { answer, error } = await request(path())
       .then((response) => response.json())
-      .then((answer) => ({ answer }), (error) => ({ error }));
+      .then(
+        (answer) => ({ answer }),
+        (error) => ({ error }),
+      );
     if (mine !== latest) return;
     if (error?.status >= 400 && error.status < 500) return notify("This cannot be shown", error.message);
     timer = setTimeout(refresh, everyMs);
@@ -68,4 +72,6 @@ export function watch(path, show, everyMs) {
   return refresh;
 }
 
-$("#sign-out")?.addEventListener("click", () => request("/api/logout", { method: "POST" }).then(() => location.reload()));
+$("#sign-out")?.addEventListener("click", () =>
+  request("/api/logout", { method: "POST" }).then(() => location.reload()),
+);

@@ -31,7 +31,8 @@ export const fill = (element, ...children) => element.replaceChildren(...present
 export const icon = (name) =>
   svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#icon-${name}` }));
 
-export const badge = ({ tone, sign, text }) => h("span.badge", { "data-tone": tone }, sign && icon(sign), text);
+export const badge = ({ tone, sign, text }) =>
+  h("span.badge", { "data-tone": tone }, sign && icon(sign), text);
 
 export const callout = ({ tone, sign, text }, ...detail) =>
   h("div.callout", { "data-tone": tone }, icon(sign), h("div", null, h("strong", null, text), detail));

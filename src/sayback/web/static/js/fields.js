@@ -12,7 +12,8 @@ export function valueOf({ value, doubtful = [] }) {
   const grouped = NORTH_AMERICAN.test(value);
   const drawn = characters.map((character, index) => {
     const group = grouped && GROUP_STARTS.includes(index) ? ".group" : "";
-    if (doubtful.includes(index)) return h(`mark${group}`, { "data-tone": "warn", title: "In doubt" }, character);
+    if (doubtful.includes(index))
+      return h(`mark${group}`, { "data-tone": "warn", title: "In doubt" }, character);
     return group ? h(`span${group}`, null, character) : character;
   });
   const doubts = doubtful.map((index) => characters[index]).join(", ");
@@ -26,7 +27,8 @@ export function valueOf({ value, doubtful = [] }) {
 
 export function evidenceOf({ source, confidence, risk }) {
   if (source && source !== "speech") return SOURCES[source] ?? sentence(source);
-  return [confidence != null && `${percent(confidence)} sure`, risk != null && `line risk ${percent(risk)}`]
+  const sure = confidence > 0.99 ? "Over 99%" : percent(confidence);
+  return [confidence != null && `${sure} sure`, risk != null && `line risk ${percent(risk)}`]
     .filter(Boolean)
     .join(" · ");
 }
@@ -39,7 +41,12 @@ export function fieldCard(field, ...more) {
   return h(
     "li.card.field",
     { "data-tone": look.tone, "data-state": field.state, "data-field": field.name },
-    h("div.row.spread", null, h("h3", null, labelOf(field)), badge(optional ? { ...look, text: "Optional" } : look)),
+    h(
+      "div.row.spread",
+      null,
+      h("h3", null, labelOf(field)),
+      badge(optional ? { ...look, text: "Optional" } : look),
+    ),
     field.value != null && valueOf(field),
     more,
   );

@@ -8,7 +8,8 @@ import { delivery, jobStatus, plain, sentence } from "./words.js";
 
 const NEXT = { held: ["open", "Send anyway"], open: ["assigned", "Assign"], assigned: ["done", "Mark done"] };
 
-const change = (job, body) => request(`/api/actions/${job.id}`, { method: "PATCH", body: { version: job.version, ...body } });
+const change = (job, body) =>
+  request(`/api/actions/${job.id}`, { method: "PATCH", body: { version: job.version, ...body } });
 
 /** Run a change, say why if it is refused, and redraw either way. */
 export async function attempt(work, refresh) {
@@ -17,7 +18,10 @@ export async function attempt(work, refresh) {
   refresh();
 }
 
-export const jobBadges = (job) => [badge(jobStatus(job.status)), job.delivery && badge(delivery(job.delivery))];
+export const jobBadges = (job) => [
+  badge(jobStatus(job.status)),
+  job.delivery && badge(delivery(job.delivery)),
+];
 
 function correct(job, fields) {
   let seen = job;
@@ -44,10 +48,14 @@ function correct(job, fields) {
 
   return ask({
     title: `Correct job ${job.reference}`,
-    body: inputs.map((input) => h("label.stack", null, h("span.small.quiet", null, label(input.name)), input)),
+    body: inputs.map((input) =>
+      h("label.stack", null, h("span.small.quiet", null, label(input.name)), input),
+    ),
     accept: "Save",
     work: () =>
-      change(seen, { arguments: Object.fromEntries(edited().map(({ name, value }) => [name, value.trim() || null])) }),
+      change(seen, {
+        arguments: Object.fromEntries(edited().map(({ name, value }) => [name, value.trim() || null])),
+      }),
     explain: (error) => (error.status === 409 ? catchUp().catch(({ message }) => message) : error.message),
   });
 }
@@ -70,13 +78,19 @@ export function jobControls(job, fields, refresh) {
   const button = (key, text, onclick, sign) =>
     h(
       sign ? "button.small.round" : "button.small",
-      { onclick, "data-key": `${key}-${job.id}`, "aria-label": `${text}: job ${job.reference}`, title: sign && text },
+      {
+        onclick,
+        "data-key": `${key}-${job.id}`,
+        "aria-label": `${text}: job ${job.reference}`,
+        title: sign && text,
+      },
       sign ? icon(sign) : text,
     );
   return [
     active && button("next", nextText, () => attempt(() => change(job, { status: next }), refresh)),
     (stuck || job.delivery) && button("resend", "Send again", resend, !stuck && "repeat"),
-    job.status !== "cancelled" && button("correct", "Correct", () => correct(job, fields).then(refresh), "pencil"),
+    job.status !== "cancelled" &&
+      button("correct", "Correct", () => correct(job, fields).then(refresh), "pencil"),
     active && button("cancel", "Cancel", () => cancel(job).then(refresh), "cross"),
   ];
 }

@@ -8,7 +8,9 @@ import { clock, concern, dialled, ending, sentence, when } from "./words.js";
 const TRANSPORTS = { twilio: "Phone", livekit: "LiveKit" };
 
 /** Why a call needs a person: its own reason and its jobs'. */
-export const concernsOf = (call) => [...new Set([call, ...call.actions].map(({ attention }) => attention).filter(Boolean))];
+export const concernsOf = (call) => [
+  ...new Set([call, ...call.actions].map(({ attention }) => attention).filter(Boolean)),
+];
 
 export const seenToButton = (call, refresh) =>
   h(
@@ -26,7 +28,9 @@ export function standingOf(call) {
   const live = call.status === "live";
   const asExpected = call.end_reason === "completed" && call.actions.length > 0;
   return [
-    ...concerns.map((look, index) => badge(call.urgent && call.attention && !index ? { ...look, tone: "bad" } : look)),
+    ...concerns.map((look, index) =>
+      badge(call.urgent && call.attention && !index ? { ...look, tone: "bad" } : look),
+    ),
     live && badge({ tone: "good", sign: "phone", text: "Live" }),
     !live && !concerns.length && !asExpected && badge({ ...ending(call.end_reason), tone: "plain" }),
     call.sample && badge({ tone: "accent", sign: "play", text: "Sample" }),
@@ -34,7 +38,9 @@ export function standingOf(call) {
 }
 
 export const titleOf = (call) =>
-  call.actions.map(({ reference }) => reference).join(", ") || dialled(call.caller_number) || `Call ${call.id.slice(0, 6)}`;
+  call.actions.map(({ reference }) => reference).join(", ") ||
+  dialled(call.caller_number) ||
+  `Call ${call.id.slice(0, 6)}`;
 
 export const factsOf = (call) =>
   [

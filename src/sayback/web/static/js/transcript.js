@@ -16,16 +16,39 @@ const NOTES = {
   tool: (event) =>
     event.error
       ? { tone: "bad", sign: "alert", text: `${sentence(event.name)} failed: ${event.error}` }
-      : { tone: "good", sign: "bolt", text: withReference(`${sentence(event.name)} ${event.reference ? "recorded" : "ran"}`, event) },
-  amend: (event) => ({ tone: "accent", sign: "pencil", text: withReference(`${sentence(event.name)} amended`, event) }),
-  cancel: (event) => ({ tone: "plain", sign: "cross", text: withReference(`${sentence(event.name)} cancelled`, event) }),
-  interruption: (event) => ({ tone: "plain", sign: "overlap", text: OVERLAPS[event.verdict] ?? plain(event.verdict) }),
-  intervention: (event) => ({ tone: "warn", sign: "wave", text: `Line trouble: ${causeName(event.cause).toLowerCase()}` }),
+      : {
+          tone: "good",
+          sign: "bolt",
+          text: withReference(`${sentence(event.name)} ${event.reference ? "recorded" : "ran"}`, event),
+        },
+  amend: (event) => ({
+    tone: "accent",
+    sign: "pencil",
+    text: withReference(`${sentence(event.name)} amended`, event),
+  }),
+  cancel: (event) => ({
+    tone: "plain",
+    sign: "cross",
+    text: withReference(`${sentence(event.name)} cancelled`, event),
+  }),
+  interruption: (event) => ({
+    tone: "plain",
+    sign: "overlap",
+    text: OVERLAPS[event.verdict] ?? plain(event.verdict),
+  }),
+  intervention: (event) => ({
+    tone: "warn",
+    sign: "wave",
+    text: `Line trouble: ${causeName(event.cause).toLowerCase()}`,
+  }),
   handoff: (event) => ({
     ...concern(event.urgent ? "danger" : event.reason),
     text: `${concern(event.reason).text}: ${event.transferred ? "transferred to" : "flagged for"} a person`,
   }),
-  end: (event) => ({ ...ending(event.reason), text: `Call ended: ${ending(event.reason).text.toLowerCase()}` }),
+  end: (event) => ({
+    ...ending(event.reason),
+    text: `Call ended: ${ending(event.reason).text.toLowerCase()}`,
+  }),
 };
 
 /** The look of an event that is not speech, or nothing for one that the transcript leaves out. */
@@ -42,13 +65,21 @@ export function turn(event, ...more) {
     PURPOSES[event.purpose] && h("span", { "data-tone": "accent" }, PURPOSES[event.purpose]),
     event.interrupted && h("span", null, "Cut short"),
     caller && event.source !== "speech" && h("span", null, evidenceOf(event)),
-    event.risk != null && bandOf(event.risk) !== "good" && h("span", { "data-tone": toneOf(event.risk) }, `Line risk ${percent(event.risk)}`),
+    event.risk != null &&
+      bandOf(event.risk) !== "good" &&
+      h("span", { "data-tone": toneOf(event.risk) }, `Line risk ${percent(event.risk)}`),
     ...more,
   ].filter(Boolean);
   return h(
     caller ? "div.turn.caller" : "div.turn.agent",
     null,
-    h("p.bubble", null, h("span.unseen", null, caller ? "Caller: " : "Agent: "), event.text, event.interrupted && "…"),
+    h(
+      "p.bubble",
+      null,
+      h("span.unseen", null, caller ? "Caller: " : "Agent: "),
+      event.text,
+      event.interrupted && "…",
+    ),
     about.length > 0 && h("p.row.about", null, about),
   );
 }

@@ -70,21 +70,30 @@ export const concern = table(
   "alert",
 );
 
-const CAUSES = { interfering_speech: "Other voices", media_speech: "Radio or TV", packet_loss: "Dropouts", reverb: "Echo", codec: "Compression" };
+const CAUSES = {
+  interfering_speech: "Other voices",
+  media_speech: "Radio or TV",
+  packet_loss: "Dropouts",
+  reverb: "Echo",
+  codec: "Compression",
+};
 
 export const causeName = (cause) => CAUSES[cause] ?? sentence(cause);
 
-export const bandOf = (risk) => (risk == null ? "unknown" : risk < 0.3 ? "good" : risk < 0.5 ? "warn" : "bad");
+export const bandOf = (risk) =>
+  risk == null ? "unknown" : risk < 0.3 ? "good" : risk < 0.5 ? "warn" : "bad";
 
 export const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`);
 
-export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+export const clock = (seconds) =>
+  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 export const dialled = (number) => number?.replace(/^\+1(\d{3})(\d{3})(\d{4})$/, "+1 $1 $2 $3");
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
-export const plain = (value) => (value == null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value));
+export const plain = (value) =>
+  value == null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
 
 const hour = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const dayAndHour = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });

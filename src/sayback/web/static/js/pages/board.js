@@ -16,9 +16,19 @@ const query = () => new URLSearchParams([...new FormData(filters)].filter(([, va
 
 function fieldCell([name, field]) {
   const look = fieldState(field.state);
-  const sign = h("span", { "data-tone": look.tone, title: look.text, role: "img", "aria-label": look.text }, icon(look.sign));
-  const value = field.value == null ? h("span.quiet", null, field.state === "missing" ? "–" : look.text) : valueOf(field);
-  return h("div", null, h("dt", null, labelOf({ name, ...field }), field.value != null && sign), h("dd", null, value));
+  const sign = h(
+    "span",
+    { "data-tone": look.tone, title: look.text, role: "img", "aria-label": look.text },
+    icon(look.sign),
+  );
+  const value =
+    field.value == null ? h("span.quiet", null, field.state === "missing" ? "–" : look.text) : valueOf(field);
+  return h(
+    "div",
+    null,
+    h("dt", null, labelOf({ name, ...field }), field.value != null && sign),
+    h("dd", null, value),
+  );
 }
 
 function whoCell(call) {
@@ -31,7 +41,9 @@ function whatCell(call) {
   const heard = fields.some(([, field]) => field.state !== "missing");
   return [
     heard ? h("dl", null, fields.map(fieldCell)) : h("p.quiet.small", null, "No details taken"),
-    call.status === "live" && call.locked && h("p.locked.quiet.small", null, icon("lock"), sentence(call.locked)),
+    call.status === "live" &&
+      call.locked &&
+      h("p.locked.quiet.small", null, icon("lock"), sentence(call.locked)),
     call.actions.map(({ error }) => error && h("p.small.quiet", null, error)),
   ];
 }
@@ -79,7 +91,8 @@ function showGroup(section, { calls, more }, drawn) {
     rows.set(call.id, item);
     return item;
   });
-  if (items.length !== list.children.length || items.some((item, index) => item !== list.children[index])) fill(list, items);
+  if (items.length !== list.children.length || items.some((item, index) => item !== list.children[index]))
+    fill(list, items);
   section.hidden = !calls.length;
   $(".more", section).hidden = !more || limit >= MOST;
 }
@@ -92,7 +105,11 @@ function show(groups) {
   });
   const waiting = `${groups.attention.calls.length}${groups.attention.more ? "+" : ""}`;
   document.title = `${waiting === "0" ? "" : `(${waiting}) `}Board · Sayback`;
-  redraw($("#tally"), `Needing a person: ${waiting}. ${count(groups.live.calls.length, "other live call")}.`, String);
+  redraw(
+    $("#tally"),
+    `Needing a person: ${waiting}. ${count(groups.live.calls.length, "other live call")}.`,
+    String,
+  );
   for (const link of document.querySelectorAll(".export")) link.search = query();
   $("#nothing").hidden = rows.size > 0;
   redraw($("#nothing"), query().size > 0, (filtered) =>

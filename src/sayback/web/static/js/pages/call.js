@@ -21,7 +21,9 @@ function showPlayhead(second) {
 }
 
 async function loadRecording() {
-  recording = await Recording.load(path, showPlayhead).catch((error) => notify("The recording would not load", error.message));
+  recording = await Recording.load(path, showPlayhead).catch((error) =>
+    notify("The recording would not load", error.message),
+  );
   refresh();
 }
 
@@ -32,7 +34,11 @@ function moment(said, what) {
   const { start, end, t } = said;
   const time = clock(end ? start : t);
   if (!recording || !isSound(said)) return h("time.quiet", null, time);
-  const attributes = { "aria-label": `Play ${what} at ${time}`, "data-key": `${what}-${t}`, onclick: () => play(start, end) };
+  const attributes = {
+    "aria-label": `Play ${what} at ${time}`,
+    "data-key": `${what}-${t}`,
+    onclick: () => play(start, end),
+  };
   return h("button.play", attributes, icon("play"), time);
 }
 
@@ -48,7 +54,12 @@ function stepItem(step) {
     h(
       "div",
       null,
-      h("p.row", null, h("strong", null, look.text), step.step === "heard" && step.value != null && valueOf(step)),
+      h(
+        "p.row",
+        null,
+        h("strong", null, look.text),
+        step.step === "heard" && step.value != null && valueOf(step),
+      ),
       step.words && h("q", null, step.words),
       step.step === "heard" && isSound(step) && recording?.waveform(step),
       evidence && h("p.quiet", null, evidence),
@@ -57,27 +68,57 @@ function stepItem(step) {
   );
 }
 
+/** Once a call is over, the values that gave the most trouble come first. */
+const attempts = ({ steps }) => steps.filter(({ step }) => step === "heard").length;
+
 function fieldWithSteps(field, standing) {
   const shown = standing && standing.value !== field.value ? { ...field, ...standing, doubtful: [] } : field;
   return fieldCard(shown, field.steps.length > 0 && h("ol.steps.small", null, field.steps.map(stepItem)));
 }
 
-const CHANGES = { created: "Recorded", resent: "Sent again", done: "Marked done", requested: "Change asked for" };
+const CHANGES = {
+  created: "Recorded",
+  resent: "Sent again",
+  done: "Marked done",
+  requested: "Change asked for",
+};
 
 function changeItem({ at, kind, author, changed }, fields) {
-  const values = Object.entries(changed).map(([name, value]) => `${labelOf({ name, ...fields[name] })}: ${plain(value) || "none"}`);
-  const what = kind === "requested" && !values.length ? "Cancellation asked for" : (CHANGES[kind] ?? sentence(kind));
+  const values = Object.entries(changed).map(
+    ([name, value]) => `${labelOf({ name, ...fields[name] })}: ${plain(value) || "none"}`,
+  );
+  const what =
+    kind === "requested" && !values.length ? "Cancellation asked for" : (CHANGES[kind] ?? sentence(kind));
   const by = author === "caller" ? "from the call" : "by a dispatcher";
-  return h("li", null, h("span", null, `${what} ${by}`, values.map((value) => h("p.quiet", null, value))), h("time.quiet", null, when(at)));
+  return h(
+    "li",
+    null,
+    h(
+      "span",
+      null,
+      `${what} ${by}`,
+      values.map((value) => h("p.quiet", null, value)),
+    ),
+    h("time.quiet", null, when(at)),
+  );
 }
 
 const jobCard = (job, fields) =>
   h(
     "article.card.stack.job",
     null,
-    h("div.row.spread", null, h("h3", null, `${sentence(job.tool)} ${job.reference}`), h("div.row", null, jobBadges(job))),
+    h(
+      "div.row.spread",
+      null,
+      h("h3", null, `${sentence(job.tool)} ${job.reference}`),
+      h("div.row", null, jobBadges(job)),
+    ),
     job.error && h("p.callout.small", { "data-tone": "warn" }, job.error),
-    h("ol.changes.small", null, job.changes.map((change) => changeItem(change, fields))),
+    h(
+      "ol.changes.small",
+      null,
+      job.changes.map((change) => changeItem(change, fields)),
+    ),
     h("div.row", null, jobControls(job, fields, refresh)),
   );
 
@@ -99,7 +140,8 @@ function transcript() {
       timing = null;
       return turn(event, moment(event, "the agent"), delay);
     }
-    const used = event.type === "tool" && !event.reference && ` (${plain(event.arguments)}): ${plain(event.result)}`;
+    const used =
+      event.type === "tool" && !event.reference && ` (${plain(event.arguments)}): ${plain(event.result)}`;
     return noteOn(event) && note(event, used);
   });
   return entries.some(Boolean) ? entries : h("p.quiet", null, "Nothing has been said.");
@@ -119,7 +161,11 @@ async function remove() {
 
 function playback({ recorded, live }) {
   const onclick = () => (recording.playing ? recording.stop() : recording.play());
-  if (recording) return ["Click any stretch to hear it", h("button.small", { id: "listen", onclick }, icon("wave"), "Play the call")];
+  if (recording)
+    return [
+      "Click any stretch to hear it",
+      h("button.small", { id: "listen", onclick }, icon("wave"), "Play the call"),
+    ];
   if (recorded) return "Loading the recording…";
   if (live) return events[0]?.recorded && "It can be played once the call has ended";
   return h("span", null, "Not recorded. Serve with ", h("code", null, "--record"), " to hear each stretch.");
@@ -144,14 +190,18 @@ function show({ events: news, ...call }) {
   redraw($("#playback"), { recorded: call.recorded, live, playable }, playback);
   redraw($("#timeline"), [events.length, playable], () => timeline(events, fields, playable && play));
   redraw($("#jobs"), call.actions, (jobs) => jobs.map((job) => jobCard(job, call.fields)));
-  redraw($("#fields"), [fields, playable, call.fields], () =>
+  redraw($("#fields"), [fields, playable, live, call.fields], () =>
     fields
       .filter(({ required, steps }) => required || steps.length)
+      .sort((a, b) => (live ? 0 : attempts(b) - attempts(a)))
       .map((field) => fieldWithSteps(field, call.fields[field.name])),
   );
   redraw($("#transcript"), [events.filter(({ type }) => type !== "line").length, playable], transcript);
   $("#stages").hidden = !events.some(({ type }) => type === "timing");
 }
 
-fill($("#stages"), Object.entries(STAGES).map(([stage, text]) => h("li", { "data-stage": stage }, text)));
+fill(
+  $("#stages"),
+  Object.entries(STAGES).map(([stage, text]) => h("li", { "data-stage": stage }, text)),
+);
 const refresh = watch(() => `${path}?skip_events=${events.length}`, show, 1000);

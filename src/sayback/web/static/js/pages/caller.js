@@ -24,7 +24,8 @@ function showControls() {
   fill($("#call"), connection ? [icon("stop"), speaking ? "Hang up" : "Stop"] : [icon("phone"), "Call"]);
   $("#call").dataset.tone = connection ? "bad" : "accent";
   $("#show-keypad").disabled = $("#locate").disabled = !speaking;
-  for (const control of [$("#message"), $("#send"), ...sliders]) control.disabled = Boolean(connection?.sample);
+  for (const control of [$("#message"), $("#send"), ...sliders])
+    control.disabled = Boolean(connection?.sample);
   $("#welcome").hidden = Boolean(connection || callId);
   $("#transcript").hidden = !$("#welcome").hidden;
   $("#after").hidden = Boolean(connection || !callId);
@@ -59,12 +60,19 @@ function onClose(lost) {
   showState(callId ? "call ended" : "ready");
   showControls();
   if (!lost) return;
-  notify("Connection lost", "The call has ended, and what you had said is kept. Trying to reach the server…", "warn");
+  notify(
+    "Connection lost",
+    "The call has ended, and what you had said is kept. Trying to reach the server…",
+    "warn",
+  );
   awaitServer();
 }
 
 async function awaitServer() {
-  const back = await fetch("/healthz").then(({ ok }) => ok, () => false);
+  const back = await fetch("/healthz").then(
+    ({ ok }) => ok,
+    () => false,
+  );
   if (connection) return;
   if (back) notify("The connection is back", "That call was cut off. Press Call to ring again.", "good");
   else setTimeout(awaitServer, 2000);
@@ -148,14 +156,18 @@ $("#message").oninput = () => connection?.send({ type: "typing" });
 
 $("#show-keypad").onclick = () => showKeypad($("#keypad").hidden);
 $("#keypad").onclick = ({ target }) => target.value && connection.send({ type: "key", key: target.value });
-$("#keypad").onkeydown = $("#show-keypad").onkeydown = ({ key }) => $(`#keypad [value="${CSS.escape(key)}"]`)?.click();
+$("#keypad").onkeydown = $("#show-keypad").onkeydown = ({ key }) =>
+  $(`#keypad [value="${CSS.escape(key)}"]`)?.click();
 
 $("#locate").onclick = () =>
   navigator.geolocation.getCurrentPosition(
     ({ coords: { latitude, longitude } }) => connection?.send({ type: "position", latitude, longitude }),
     ({ code, PERMISSION_DENIED }) =>
       code === PERMISSION_DENIED
-        ? notify("Your position is blocked", "Allow location from the icon in the address bar, or say where you are.")
+        ? notify(
+            "Your position is blocked",
+            "Allow location from the icon in the address bar, or say where you are.",
+          )
         : notify("Your position was not found", "Try again in a moment, or say where you are."),
     { enableHighAccuracy: true, timeout: 15000 },
   );

@@ -71,9 +71,17 @@ function chart(measure, { total, periods }, label) {
     h(
       "div.chart",
       { "aria-hidden": "true" },
-      h("div.scale", null, [top, top / 2, 0].map((level) => h("span", null, format(level)))),
+      h(
+        "div.scale",
+        null,
+        [top, top / 2, 0].map((level) => h("span", null, format(level))),
+      ),
       h("div.plot", null, bars),
-      h("div.row.spread.span", null, [periods[0], periods.at(-1)].map((period) => h("span", null, label(period)))),
+      h(
+        "div.row.spread.span",
+        null,
+        [periods[0], periods.at(-1)].map((period) => h("span", null, label(period))),
+      ),
     ),
   );
 }
@@ -82,18 +90,34 @@ const table = (periods, label) =>
   h(
     "table",
     null,
-    h("thead", null, h("tr", null, ["From", ...MEASURES.map(({ name }) => name)].map((name) => h("th", { scope: "col" }, name)))),
+    h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        ["From", ...MEASURES.map(({ name }) => name)].map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
     h(
       "tbody",
       null,
       periods.map((period) =>
-        h("tr", null, h("th", { scope: "row" }, label(period)), MEASURES.map((measure) => h("td", null, shown(measure, period)))),
+        h(
+          "tr",
+          null,
+          h("th", { scope: "row" }, label(period)),
+          MEASURES.map((measure) => h("td", null, shown(measure, period))),
+        ),
       ),
     ),
   );
 
 function show(answer) {
-  const { format } = new Intl.DateTimeFormat(undefined, answer.step_s > 3600 ? { month: "short", day: "numeric" } : { hour: "numeric" });
+  const { format } = new Intl.DateTimeFormat(
+    undefined,
+    answer.step_s > 3600 ? { month: "short", day: "numeric" } : { hour: "numeric" },
+  );
   const label = ({ start }) => format(new Date(start));
   $("#nothing").hidden = answer.total.calls > 0;
   $("#figures").hidden = !answer.total.calls;
@@ -101,5 +125,6 @@ function show(answer) {
   redraw($("#table"), answer, () => table(answer.periods, label));
 }
 
-const path = () => `/api/overview?days=${$("#days").value}&utc_offset_minutes=${-new Date().getTimezoneOffset()}`;
+const path = () =>
+  `/api/overview?days=${$("#days").value}&utc_offset_minutes=${-new Date().getTimezoneOffset()}`;
 $("#days").onchange = watch(path, show, 15000);

@@ -15,8 +15,8 @@ const STATES = {
 
 const ADVICE = {
   good: "Clear values are checked once, in the summary.",
-  warn: "Values are read back as they come.",
-  bad: "Values are read back as they come.",
+  warn: "Values are read back at once.",
+  bad: "Values are read back at once.",
   unknown: "With no score, every value is read back.",
 };
 
@@ -44,9 +44,12 @@ function showLine({ risk, band: code, causes, cause }) {
 function gateCard(event, sample) {
   const name = sentence(event.name);
   const reference = event.reference && `Reference ${event.reference}. `;
-  if (event.type === "cancel") return callout({ tone: "plain", sign: "cross", text: `${name} cancelled` }, reference);
-  if (event.error) return callout({ tone: "bad", sign: "alert", text: `${name} failed` }, reference, event.error);
-  if (event.locked) return callout({ tone: "warn", sign: "lock", text: `${name} is locked` }, sentence(event.locked));
+  if (event.type === "cancel")
+    return callout({ tone: "plain", sign: "cross", text: `${name} cancelled` }, reference);
+  if (event.error)
+    return callout({ tone: "bad", sign: "alert", text: `${name} failed` }, reference, event.error);
+  if (event.locked)
+    return callout({ tone: "warn", sign: "lock", text: `${name} is locked` }, sentence(event.locked));
   const outcome = sample ? "Nothing was sent." : plain(event.result);
   const [verb, detail] = {
     gate: ["is unlocked", "Every value was read back and agreed."],
@@ -93,7 +96,10 @@ export class LiveView {
     redraw($("#gates"), gates, () =>
       gates.length
         ? gates.map((gate) => gateCard(gate, this.#sample))
-        : callout({ tone: "plain", sign: "lock", text: "Nothing to confirm" }, "Values appear here when an action needs them."),
+        : callout(
+            { tone: "plain", sign: "lock", text: "Nothing to confirm" },
+            "Values appear here when an action needs them.",
+          ),
     );
   }
 

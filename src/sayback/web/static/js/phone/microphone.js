@@ -11,13 +11,18 @@ const FAULTS = {
 
 /** What went wrong with the microphone, and the remedy. */
 export function explain(error) {
-  if (!isSecureContext) return ["The microphone needs a secure page", `Open this page over https. ${OR_TYPE}`];
-  return FAULTS[error.name] ?? ["The microphone would not start", `Close whatever else is using it. ${OR_TYPE}`];
+  if (!isSecureContext)
+    return ["The microphone needs a secure page", `Open this page over https. ${OR_TYPE}`];
+  return (
+    FAULTS[error.name] ?? ["The microphone would not start", `Close whatever else is using it. ${OR_TYPE}`]
+  );
 }
 
 export async function microphones() {
   const devices = (await navigator.mediaDevices?.enumerateDevices()) ?? [];
-  return devices.filter(({ kind, label, deviceId }) => kind === "audioinput" && label && deviceId !== "default");
+  return devices.filter(
+    ({ kind, label, deviceId }) => kind === "audioinput" && label && deviceId !== "default",
+  );
 }
 
 export class Microphone {

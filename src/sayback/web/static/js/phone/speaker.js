@@ -15,13 +15,20 @@ export class Speaker {
     if (!samples.length) return onPlayed?.();
     const { currentTime, sampleRate, destination } = this.#context;
     const buffer = new AudioBuffer({ length: samples.length, sampleRate });
-    buffer.copyToChannel(Float32Array.from(samples, (sample) => sample / 32768), 0);
+    buffer.copyToChannel(
+      Float32Array.from(samples, (sample) => sample / 32768),
+      0,
+    );
     const source = new AudioBufferSourceNode(this.#context, { buffer });
     source.connect(destination);
     source.onended = () =>
-      setTimeout(() => this.#queued.delete(source) && onPlayed?.(), 1000 * (this.#context.outputLatency ?? 0));
+      setTimeout(
+        () => this.#queued.delete(source) && onPlayed?.(),
+        1000 * (this.#context.outputLatency ?? 0),
+      );
     // Counted in whole samples: a start between two would click.
-    if (this.#next <= currentTime * sampleRate) this.#next = Math.ceil((currentTime + this.#lead) * sampleRate);
+    if (this.#next <= currentTime * sampleRate)
+      this.#next = Math.ceil((currentTime + this.#lead) * sampleRate);
     source.start(this.#next / sampleRate);
     this.#next += samples.length;
     this.#queued.add(source);

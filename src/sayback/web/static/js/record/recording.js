@@ -15,7 +15,10 @@ export class Recording {
 
   static async load(callPath, onMove) {
     const flac = await (await request(`${callPath}/recording`, { patient: true })).arrayBuffer();
-    return Object.assign(new Recording(), { sound: await new OfflineAudioContext(1, 1, RATE).decodeAudioData(flac), onMove });
+    return Object.assign(new Recording(), {
+      sound: await new OfflineAudioContext(1, 1, RATE).decodeAudioData(flac),
+      onMove,
+    });
   }
 
   get playing() {
@@ -27,7 +30,15 @@ export class Recording {
     const from = Math.max(0, start - MARGIN_S);
     this.#source?.stop();
     const source = (this.#source = new AudioBufferSourceNode(context, { buffer: this.sound }));
-    source.connect(new GainNode(context, { channelCount: 1, channelCountMode: "explicit", gain: this.sound.numberOfChannels })).connect(context.destination);
+    source
+      .connect(
+        new GainNode(context, {
+          channelCount: 1,
+          channelCountMode: "explicit",
+          gain: this.sound.numberOfChannels,
+        }),
+      )
+      .connect(context.destination);
     source.onended = () => this.#source === source && this.stop();
     source.start(0, from, Math.max(0, Math.min(end + MARGIN_S, this.sound.duration) - from));
     const origin = context.currentTime - from;
@@ -51,7 +62,9 @@ export class Recording {
     const bars = Math.min(MOST_BARS, Math.ceil((end - start) / BAR_S));
     const width = Math.floor(samples.length / bars);
     const levels = Array.from({ length: bars }, (_, bar) =>
-      Math.sqrt(samples.subarray(bar * width, (bar + 1) * width).reduce((sum, sample) => sum + sample ** 2, 0)),
+      Math.sqrt(
+        samples.subarray(bar * width, (bar + 1) * width).reduce((sum, sample) => sum + sample ** 2, 0),
+      ),
     );
     const loudest = Math.max(...levels) || 1;
     return h(

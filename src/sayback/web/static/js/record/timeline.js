@@ -6,7 +6,12 @@ import { toneOf } from "../line.js";
 import { noteOn } from "../transcript.js";
 import { causeName, clock, fieldState, percent } from "../words.js";
 
-export const STAGES = { pause: "Waiting out the pause", recognise: "Recognising", think: "Thinking", voice: "Making speech" };
+export const STAGES = {
+  pause: "Waiting out the pause",
+  recognise: "Recognising",
+  think: "Thinking",
+  voice: "Making speech",
+};
 
 /** A score describes the sound just before it. */
 const SCORE_REACH_S = 1;
@@ -14,7 +19,8 @@ const SCORE_REACH_S = 1;
 const span = (selector, from, to, attributes, ...children) =>
   h(selector, { "--from": from, "--to": to, ...attributes }, children);
 
-const lane = (name, kind, marks) => h(`div.lane.${kind}`, null, h("span.name", null, name), h("div.track", null, marks));
+const lane = (name, kind, marks) =>
+  h(`div.lane.${kind}`, null, h("span.name", null, name), h("div.track", null, marks));
 
 export const stagesInWords = ({ stages_ms }) =>
   Object.entries(stages_ms)
@@ -32,7 +38,13 @@ function stretch(selector, said, play, attributes, content) {
 
 function speech(said, play) {
   const tone = said.type === "caller" ? "accent" : "plain";
-  return stretch("span.said", said, play, { "data-tone": tone, title: said.text }, h("span", null, said.text));
+  return stretch(
+    "span.said",
+    said,
+    play,
+    { "data-tone": tone, title: said.text },
+    h("span", null, said.text),
+  );
 }
 
 function fieldLane(field, play) {
@@ -54,7 +66,9 @@ const STEPS = {
 export function stepLook({ step, state }) {
   const doubted = state === "needs_confirmation" || state === "missing";
   if (step === "agreed" && doubted) return { text: "Agreed, still in doubt", tone: "warn", sign: "check" };
-  return STEPS[step] ?? (doubted ? { text: "Heard, in doubt", tone: "warn", sign: "question" } : fieldState(state));
+  return (
+    STEPS[step] ?? (doubted ? { text: "Heard, in doubt", tone: "warn", sign: "question" } : fieldState(state))
+  );
 }
 
 function scoreLanes(scores) {
@@ -62,13 +76,28 @@ function scoreLanes(scores) {
     scores.map((score, index) => {
       const level = levelOf(score);
       const from = Math.max(score.t - SCORE_REACH_S, scores[index - 1]?.t ?? 0);
-      return span("span.score", from, score.t, { "--level": level ?? 1, "data-tone": toneOf(level), title: percent(level) });
+      return span("span.score", from, score.t, {
+        "--level": level ?? 1,
+        "data-tone": toneOf(level),
+        title: percent(level),
+      });
     });
   const names = [...new Set(scores.flatMap(({ causes }) => Object.keys(causes)))];
   const notable = names.filter((name) => scores.some(({ causes }) => causes[name] >= 0.3));
   return [
-    scores.length > 0 && lane("Line risk", "risk", bars((score) => score.raw ?? score.risk)),
-    notable.map((name) => lane(causeName(name), "cause", bars(({ causes }) => causes[name] ?? 0))),
+    scores.length > 0 &&
+      lane(
+        "Line risk",
+        "risk",
+        bars((score) => score.raw ?? score.risk),
+      ),
+    notable.map((name) =>
+      lane(
+        causeName(name),
+        "cause",
+        bars(({ causes }) => causes[name] ?? 0),
+      ),
+    ),
   ];
 }
 
@@ -79,8 +108,13 @@ function delayLane(timings, roomy) {
       "span.delay",
       timing.t,
       timing.t,
-      { title: `${Math.round(timing.total_ms)} ms: ${stagesInWords(timing)}`, "data-ms": roomy && Math.round(timing.total_ms) },
-      Object.keys(STAGES).map((stage) => h("i", { "data-stage": stage, "--level": (timing.stages_ms[stage] ?? 0) / longest })),
+      {
+        title: `${Math.round(timing.total_ms)} ms: ${stagesInWords(timing)}`,
+        "data-ms": roomy && Math.round(timing.total_ms),
+      },
+      Object.keys(STAGES).map((stage) =>
+        h("i", { "data-stage": stage, "--level": (timing.stages_ms[stage] ?? 0) / longest }),
+      ),
     ),
   );
   return timings.length > 0 && lane("Reply delay", "delays", bars);
@@ -89,7 +123,11 @@ function delayLane(timings, roomy) {
 function axis(seconds) {
   const step = [1, 2, 5, 10, 15, 30].find((candidate) => seconds / candidate <= 10) ?? 30;
   const ticks = Array.from({ length: Math.ceil(seconds / step - 0.4) }, (_, index) => index * step);
-  return lane("", "axis", ticks.map((second) => span("span.tick", second, second, null, clock(second))));
+  return lane(
+    "",
+    "axis",
+    ticks.map((second) => span("span.tick", second, second, null, clock(second))),
+  );
 }
 
 export function timeline(events, fields, play) {
@@ -97,14 +135,28 @@ export function timeline(events, fields, play) {
   const seconds = Math.max(5, events.at(-1)?.t ?? 0);
   const moments = events.filter(noteOn).map((event) => {
     const { tone, sign, text } = noteOn(event);
-    return span("span.moment", event.start ?? event.t, event.start ?? event.t, { "data-tone": tone, title: text }, icon(sign));
+    return span(
+      "span.moment",
+      event.start ?? event.t,
+      event.start ?? event.t,
+      { "data-tone": tone, title: text },
+      icon(sign),
+    );
   });
   return h(
     "div.lanes",
     { "--seconds": seconds, "aria-hidden": "true" },
     axis(seconds),
-    lane("Agent", "speech", of("agent").map((said) => speech(said, play))),
-    lane("Caller", "speech", of("caller").map((said) => speech(said, play))),
+    lane(
+      "Agent",
+      "speech",
+      of("agent").map((said) => speech(said, play)),
+    ),
+    lane(
+      "Caller",
+      "speech",
+      of("caller").map((said) => speech(said, play)),
+    ),
     scoreLanes(of("line")),
     fields.filter(({ steps }) => steps.length).map((field) => fieldLane(field, play)),
     lane("Events", "moments", moments),
