@@ -18,12 +18,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
 
+import psutil
 from playwright.sync_api import sync_playwright
 from sqlalchemy import Connection, insert
 
 from sayback.store import Store
 from sayback.store.schema import actions, calls, changes, search_text
 
+RUNS = 7
 QUERIES = (
     "/api/board",
     "/api/board?q=4TRX882",
@@ -34,6 +36,7 @@ QUERIES = (
     "/api/actions",
     "/api/overview?days=1",
     "/api/overview?days=30",
+    "/api/export.csv?days=1",
 )
 DRAWN = """new MutationObserver((_, observer) => {
   if (!document.querySelector(".call")) return;
@@ -112,11 +115,15 @@ async def fill(url: str, total: int) -> None:
 
 
 @contextmanager
-def serving(url: str) -> Iterator[str]:
+def serving(url: str) -> Iterator[tuple[str, psutil.Process]]:
     command = [sys.executable, "-m", "sayback", "serve", "--port", "0", "--db", url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield next(word for line in server.stdout for word in line.split() if word.startswith("http://"))
+            words = (word for line in server.stdout for word in line.split())
+            yield (
+                next(word for word in words if word.startswith("http://")).rstrip("/"),
+                psutil.Process(server.pid),
+            )
         finally:
             server.terminate()
 
@@ -154,12 +161,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         url = options.db or f"sqlite:///{folder}/calls.db"
         asyncio.run(fill(url, options.calls))
-        with serving(url) as address:
-            address = address.rstrip("/")
-            print(f"{'/api/export.csv':28}{time_query(address + '/api/export.csv'):8.0f} ms")
+        with serving(url) as (address, server):
             for query in QUERIES:
-                print(f"{query:28}{median(time_query(address + query) for _ in range(7)):8.0f} ms")
-            times = time_opening(f"{address}/board", 11)
+                time_query(address + query)
+                before = sum(server.cpu_times()[:2])
+                wall = median(time_query(address + query) for _ in range(RUNS))
+                cpu = 1000 * (sum(server.cpu_times()[:2]) - before) / RUNS
+                print(f"{query:28}{wall:8.0f} ms, with {cpu:.0f} ms of the server's CPU")
+            times = time_opening(f"{address}/board", RUNS)
             print(f"{'board drawn in Chromium':28}{median(times):8.0f} ms (slowest {max(times):.0f})")
 
 

@@ -46,7 +46,8 @@ function stepItem(step) {
   const look = stepLook(step);
   const rivals = step.step === "heard" ? step.alternatives.slice(0, step.value?.length > 12 ? 1 : 3) : [];
   const others = rivals.length > 0 && `or ${rivals.join(", ")}`;
-  const evidence = step.step !== "read_back" && [evidenceOf(step), others].filter(Boolean).join(" · ");
+  const weighed = step.step === "rejected" ? { ...step, confidence: null } : step;
+  const evidence = step.step !== "read_back" && [evidenceOf(weighed), others].filter(Boolean).join(" · ");
   return h(
     "li",
     { "data-tone": look.tone },
