@@ -1,6 +1,7 @@
 """Silence, length, goodbyes, people and failures."""
 
 import asyncio
+import tracemalloc
 
 import pytest
 
@@ -144,3 +145,18 @@ def test_failed_speech_flags_the_call_and_never_logs_a_line_as_spoken(fault):
     assert "exit twelve" not in rig.said()
     assert rig.of("handoff")[0].reason == "failure"
     assert rig.field("plate").value == "4TRX882"
+
+
+def test_a_long_silence_takes_no_more_memory():
+    async def script(rig):
+        await rig.listen()
+        tracemalloc.start()
+        try:
+            await asyncio.sleep(10)
+            before, _ = tracemalloc.get_traced_memory()
+            await asyncio.sleep(120)  # 7.7 MB of audio
+            assert tracemalloc.get_traced_memory()[0] - before < 200_000
+        finally:
+            tracemalloc.stop()
+
+    run_call(script, idle_s=600)

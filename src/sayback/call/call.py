@@ -51,9 +51,6 @@ class Call:
         self._runtime, self._transport = runtime, transport
         self._loop = asyncio.get_running_loop()
         self._began = self._loop.time()
-        self._log = store.begin(
-            self.id, agent=runtime.agent.name, transport=transport.name, caller=caller, sample=sample
-        )
         self._actions = Actions(store, self.info, self.emit)
         self._mind = runtime.minds(self)
         self._floor = self._open_floor()
@@ -70,6 +67,9 @@ class Call:
         self._state, self._state_since = "", 0.0
         self._hanging_up: tuple[str, float] | None = None
         self._thinking = self._handing_off = self._broken = self._ended = False
+        self._log = store.begin(
+            self.id, agent=runtime.agent.name, transport=transport.name, caller=caller, sample=sample
+        )
 
     async def run(self) -> None:
         """Returns when the call is over and stored."""
