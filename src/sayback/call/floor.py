@@ -43,7 +43,7 @@ class Floor:
 
     def __init__(self, chair: Chair) -> None:
         self._chair = chair
-        self._keypad = Keypad(lambda keys: chair.progress(keys) in (Progress.COMPLETE, Progress.WEIGHTY))
+        self._keypad = Keypad(lambda keys: chair.progress(keys).whole)
 
     @property
     def hearing(self) -> bool:

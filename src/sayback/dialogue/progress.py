@@ -1,16 +1,19 @@
 """How far a turn has got towards answering what was asked."""
 
-from sayback.fields import Location
 from sayback.heard import Heard, Source
-from sayback.turns.endpoint import Progress, dangles, hesitates
+from sayback.turns.endpoint import Progress, dangles, hesitates, may_hesitate
+from sayback.turns.wholeness import wholeness
 from sayback.verify.answers import Verdict, read_answer
 from sayback.verify.gate import FIRM, Gate
-from sayback.verify.intents import Intent, intent_of, says_nothing
-from sayback.verify.slot import Slot, Step
+from sayback.verify.intents import Intent, cannot_give, intent_of, is_question, says_nothing
+from sayback.verify.questions import Question
+from sayback.verify.slot import Slot, Step, is_rough
 
 CONTINUES_S = 1.7
 WHOLE_ENOUGH = 0.7
 """The confidence from which a value is taken to be finished."""
+LEAD_IN_WORDS = 4
+"""Up to this many words with no value in them may be leading up to it."""
 
 
 def progress_of(heard: Heard, gate: Gate | None) -> Progress:
@@ -30,24 +33,52 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
             return Progress.OPEN  # "That's right" may follow, and settle it.
         return Progress.COMPLETE if question.step is Step.READ_BACK else Progress.WEIGHTY
     take = gate.take(heard)
-    if not take.complete:
+    slots = [take.form[name] for name in take.touched]
+    if not (take.complete or (slots and _is_spelled_out(slots[-1], heard))):
         return Progress.UNFINISHED
-    if any(_is_doubtful(take.form[name]) for name in take.touched):
-        return Progress.UNFINISHED if unsure is Progress.UNFINISHED else Progress.UNSURE
-    if take.touched:
-        kinds = [gate.form[name].kind for name in take.touched]
-        if unsure is Progress.UNFINISHED and not kinds[-1].alphabet:
-            return unsure
-        rambles = any(kind.free or issubclass(kind, Location) for kind in kinds)
-        return Progress.WEIGHTY if rambles else Progress.COMPLETE
-    getting_ready = question.name is not None and question.blocks and says_nothing(heard.text)
-    if getting_ready or intent_of(heard.text) is Intent.HOLD or unsure is Progress.UNFINISHED:
-        return Progress.UNFINISHED
-    return Progress.UNSURE if question.name and question.blocks and not intent_of(heard.text) else unsure
+    if slots:
+        return _of_values(slots, heard)
+    return unsure if unsure is Progress.UNFINISHED else _of_other_words(heard, question)
 
 
-def _is_doubtful(slot: Slot) -> bool:
-    return slot.value is not None and slot.belief.confidence < WHOLE_ENOUGH
+def _of_values(slots: list[Slot], heard: Heard) -> Progress:
+    if heard.source is not Source.SPEECH:
+        return Progress.COMPLETE
+    if not slots[-1].kind.alphabet and (dangles(heard.text) or may_hesitate(heard.text)):
+        return Progress.UNFINISHED
+    return max((_of_value(slot, heard) for slot in slots), key=lambda progress: progress.value)
+
+
+def _of_value(slot: Slot, heard: Heard) -> Progress:
+    value = slot.value
+    if value is None:
+        return Progress.COMPLETE
+    progress = wholeness(value, heard.text)
+    if progress is Progress.UNFINISHED or slot.belief.confidence >= WHOLE_ENOUGH:
+        return progress
+    if is_rough(heard.risk):
+        return Progress.UNSURE
+    return Progress.OPEN if value.alphabet else progress
+
+
+def _is_spelled_out(slot: Slot, heard: Heard) -> bool:
+    """Whether the speller heard a whole value, where the transcript has only some of it."""
+    if not (slot.value and slot.kind.alphabet and heard.spelled) or dangles(heard.text):
+        return False
+    reading = slot.kind.parse(heard.spelled[0].value, asked=True)
+    return reading is not None and reading.complete and reading.value == slot.value
+
+
+def _of_other_words(heard: Heard, question: Question) -> Progress:
+    intent = intent_of(heard.text)
+    if intent or is_question(heard.text) or cannot_give(heard.text):
+        return Progress.UNFINISHED if intent is Intent.HOLD else Progress.OPEN
+    if question.step is Step.OPENING and read_answer(heard).verdict is Verdict.YES:
+        return Progress.LIKELY
+    if question.name is None or not question.blocks:
+        return Progress.OPEN
+    leads_up = not question.wants_a_yes and len(heard.text.split()) <= LEAD_IN_WORDS
+    return Progress.UNFINISHED if leads_up or says_nothing(heard.text) else Progress.UNSURE
 
 
 def continues(first: Heard, second: Heard, gate: Gate) -> bool:

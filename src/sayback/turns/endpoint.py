@@ -10,6 +10,8 @@ class Progress(Enum):
 
     COMPLETE = 0.12
     """The value or the answer is whole."""
+    LIKELY = 0.22
+    """Whole, though a little more may follow: a seventh character, or a landmark after the exit."""
     WEIGHTY = 0.35
     """Whole, but more often follows: a "but" after the yes that sets off an action, or more of a place."""
     OPEN = 0.5
@@ -20,8 +22,13 @@ class Progress(Enum):
     BESIDE_THE_POINT = 0.25
     """Not a turn at all: the agent carries on."""
 
+    @property
+    def whole(self) -> bool:
+        return self in (Progress.COMPLETE, Progress.LIKELY, Progress.WEIGHTY)
+
 
 _HESITATES = phrases(r"(?:(?<!uh )u+[hm]+|e+r+m*|and|but|or|sorry|i mean|no wait|hold on|hang on)$")
+_LIKE_UM = phrases(r"(?<!\bi )(?:b?[aou][hr]?m+|[ou]n)$")
 _DANGLES = phrases(
     r"(?:the|a|an|my|at|near|by|to|of|with|for|from|between|past|because|so|its|im|like|exit|is|as in|double|triple)$",
     r"im (?:on|in)$",
@@ -31,6 +38,11 @@ _DANGLES = phrases(
 def hesitates(text: str) -> bool:
     """Whether more is coming, however whole the value before it."""
     return bool(_HESITATES.search(plain(text)))
+
+
+def may_hesitate(text: str) -> bool:
+    """Whether the last word is one that recognisers write for an "um"."""
+    return bool(_LIKE_UM.search(plain(text)))
 
 
 def dangles(text: str) -> bool:

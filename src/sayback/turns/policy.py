@@ -164,7 +164,7 @@ class TurnPolicy:
         if turn.capped or t < self._unbroken_until:
             heard = replace(heard, risk=None)  # It may be a radio, however clear.
         progress = self._room.progress(heard) if heard.text else Progress.OPEN
-        turn.settled = progress is turn.progress and progress in (Progress.COMPLETE, Progress.WEIGHTY)
+        turn.settled = progress is turn.progress and progress.whole
         turn.heard, turn.answered, turn.progress = heard, revision, progress
         return self.tick(t)
 

@@ -1,0 +1,40 @@
+"""How likely a caller is to add to a value, by the parts that it has."""
+
+from rapidfuzz import fuzz
+
+from sayback.fields import Field, Location, Plate, Vehicle
+from sayback.turns.endpoint import Progress
+from sayback.words import plain
+
+USUAL_PLATE = 6
+"""Few plates are shorter than this, and many are a character longer."""
+
+
+def wholeness(value: Field, said: str) -> Progress:
+    match value:
+        case _ if not value.enough:
+            return Progress.UNFINISHED
+        case Plate() if len(value) <= USUAL_PLATE:
+            return Progress.LIKELY if len(value) == USUAL_PLATE else Progress.UNFINISHED
+        case Vehicle():
+            return _of_vehicle(value, said)
+        case Location():
+            return _of_place(value)
+    return Progress.WEIGHTY if value.free else Progress.COMPLETE
+
+
+def _of_vehicle(vehicle: Vehicle, said: str) -> Progress:
+    if vehicle.body or (vehicle.make and vehicle.model):
+        return Progress.COMPLETE
+    if vehicle.model:
+        return Progress.UNSURE
+    last = plain(said).rpartition(" ")[2]
+    misheard_model = len(last) > 3 and fuzz.partial_ratio(last, plain(vehicle)) < 60
+    return Progress.OPEN if misheard_model else Progress.UNFINISHED
+
+
+def _of_place(place: Location) -> Progress:
+    if place.road and place.parts().keys() <= {"road", "direction"}:
+        return Progress.UNFINISHED
+    pinned = place.road and place.direction and (place.exit or place.mile_marker)
+    return Progress.LIKELY if pinned else Progress.WEIGHTY
