@@ -32,14 +32,14 @@ class Server:
 
 
 @asynccontextmanager
-async def providers(recordings):
+async def providers(recordings, reply=MODEL_REPLY):
     """Their recogniser knows each word of the `recordings`, once the last of its sound has come."""
     script = Script()
     for said in recordings:
         words, loud = said.text.split(), np.flatnonzero(np.abs(said.audio) > np.abs(said.audio).max() / 10)
         for word, stretch in zip(words, np.array_split(loud, len(words)), strict=True):
             script.teach(word, said.audio[stretch[-1] - 40 : stretch[-1] + 9])
-    async with open_vendors(script, lambda request: MODEL_REPLY, **DELAYS) as vendors:
+    async with open_vendors(script, lambda request: reply, **DELAYS) as vendors:
         vendors.deepgram.loudness = 0.003
         yield vendors
 
