@@ -12,7 +12,7 @@ from benchmarks.scorer import accuracy, calls
 from benchmarks.scorer.accuracy import NOISE_ALONE, Trials
 from sayback.line.simulator import LINES
 
-PARTS = ("risk", "causes", "clean", "dropouts", "bystanders", "cost")
+PARTS = ("risk", "causes", "clean", "dropouts", "crowded", "cost")
 
 
 def show(name: str, figures: object) -> None:
@@ -58,9 +58,9 @@ def main() -> None:
         show("clean_not_good", accuracy.false_alarms(args.data, args.store))
     if "dropouts" in args.only:
         show("dropout_200_ms", accuracy.dropouts(args.data))
-    if "bystanders" in args.only:
+    if "crowded" in args.only:
         for name in ("passenger", "radio", "clean", "storm"):
-            show(f"bystanders_{name}", asyncio.run(calls.bystanders(args.data, name)))
+            show(f"crowded_{name}", asyncio.run(calls.crowded(args.data, name)))
     if "cost" in args.only:
         show("cost", asyncio.run(calls.cost(args.data)))
 

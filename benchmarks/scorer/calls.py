@@ -1,4 +1,4 @@
-"""The scorer as a call runs it: its cost, its first score, and telling a bystander from the caller."""
+"""The scorer as a call runs it: its cost, its first score, and noticing other voices."""
 
 import time
 from collections.abc import Callable
@@ -54,8 +54,8 @@ async def cost(data: Path) -> dict[str, float]:
     }
 
 
-async def bystanders(data: Path, name: str) -> dict[str, float]:
-    """Calls of six turns whose levels wander by 2 dB, judged from the third turn on."""
+async def crowded(data: Path, name: str) -> float:
+    """The share of turns, from the third of six, at which other voices are reported."""
     sounds, scorer, rng = Sounds.load(data, "test"), open_scorer("builtin"), np.random.default_rng(0)
     codes = [trimmed(read_recording(clip.path), 30) for clip in spoken_codes(data, "test")]
     rows = []
@@ -68,8 +68,7 @@ async def bystanders(data: Path, name: str) -> dict[str, float]:
             said = line.process(code * np.float32(level / speech_level(code)))
             chatter = line.process(np.zeros(3 * RATE, np.float32))
             await feed.push(said)
-            caller_ignored = health.bystander(said)
             await feed.push(chatter, speech=name in ("passenger", "radio"))
             if turn >= 2:
-                rows.append((health.crowded, health.bystander(chatter), caller_ignored))
-    return dict(zip(("crowded", "chatter_ignored", "caller_ignored"), np.mean(rows, axis=0), strict=True))
+                rows.append(health.crowded)
+    return float(np.mean(rows))

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from sayback.line.health import ADVICE, COOLDOWN_S, MOST_ADVICE, Health
@@ -16,10 +15,6 @@ def after(*scores, health=None):
     for score in scores:
         health.add(score)
     return health
-
-
-def voice(level_db):
-    return np.full(8000, 10 ** (level_db / 20), np.float32)
 
 
 @pytest.mark.parametrize(("risk", "band"), [(0.299, "good"), (0.3, "warn"), (0.499, "warn"), (0.5, "bad")])
@@ -72,14 +67,11 @@ def test_every_cause_has_a_sentence_and_a_radio_shares_the_passengers():
     assert len(set(texts.values())) == len(ADVICE)
 
 
-def test_a_quieter_voice_is_a_bystander_only_while_somebody_else_is_talking():
-    health = after(CALM, CALM)
-    assert not health.bystander(voice(-32))
-    after(rough("interfering_speech"), rough("interfering_speech"), health=health)
-    assert health.bystander(voice(-32))
-    assert not health.bystander(voice(-23))
-    after(CALM, CALM, health=health)
-    assert not health.bystander(voice(-32))
+def test_the_room_is_crowded_only_while_somebody_else_is_talking():
+    health = after(CALM, rough("interfering_speech"))
+    assert not health.crowded
+    assert after(rough("interfering_speech"), CALM, health=health).crowded
+    assert not after(CALM, health=health).crowded
 
 
 def test_the_bystander_talking_alone_does_not_end_the_crowding_at_once_nor_hold_it_for_ever():
@@ -91,4 +83,4 @@ def test_the_bystander_talking_alone_does_not_end_the_crowding_at_once_nor_hold_
 
 def test_one_horn_does_not_turn_the_caller_into_a_bystander():
     health = after(*[rough("interfering_speech")] * 3, *[rough("interfering_speech", -5)] * 3)
-    assert not health.bystander(voice(-20))
+    assert not after(CALM, CALM, health=health).crowded

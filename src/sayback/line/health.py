@@ -3,9 +3,8 @@
 from collections import deque
 from dataclasses import dataclass
 
-from sayback.audio import Audio
 from sayback.events import Intervened, LineScored
-from sayback.line.score import WARN, Band, Cause, Score, band_of, leading_cause, level_db
+from sayback.line.score import WARN, Band, Cause, Score, band_of, leading_cause
 
 SMOOTHING = 0.3
 HIGH, LOW = 0.6, 0.35
@@ -72,10 +71,6 @@ class Health:
     def crowded(self) -> bool:
         """Whether somebody else, or a radio, is talking near the caller."""
         return self._risk is not None and self._troubles[VOICES].present
-
-    def bystander(self, speech: Audio) -> bool:
-        """Whether this speech, of 200 ms or more, is somebody else's. Never so unless `crowded`."""
-        return self.crowded and self._is_aside(level_db(speech))
 
     def advice(self, t: float) -> Intervened | None:
         """A sentence to say at this turn boundary, if one is due. It then counts as said."""
