@@ -7,22 +7,28 @@ Results are appended as they come, and a second run carries on from them. The sa
 
 import argparse
 import json
+import os
 import time
 from concurrent.futures import FIRST_COMPLETED, wait
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
+from hashlib import sha1
 from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+from platformdirs import user_cache_path
+
 from benchmarks.headline_baselines import POLICIES, Baselines
+from sayback.audio import Audio
 from sayback.call import load_agent
 from sayback.corpus import Split
 from sayback.line.builtin import Builtin
 from sayback.simulate.outcome import Outcome, interval
 from sayback.simulate.pool import open_pool
 from sayback.simulate.report import share
-from sayback.simulate.simulator import Plan, Simulator
+from sayback.simulate.simulator import Plan, Simulator, caller_voice
 from sayback.speech.local.workers import CORES
 
 POOLED = ("clean", "highway", "storm", "passenger", "dropouts")
@@ -43,22 +49,28 @@ Row = dict[str, Any]
 
 
 @cache
-def _open(data: Path, split: Split) -> tuple[Simulator, Builtin]:
-    return Simulator(load_agent("roadside"), data, split), Builtin()
+def _open(data: Path, split: Split, sounds: Path) -> tuple[Simulator, Builtin]:
+    return Simulator(load_agent("roadside"), data, split, partial(_phrase, sounds)), Builtin()
 
 
-def _ring(data: Path, split: Split, seed: int, wanted: list[tuple[str, str]]) -> list[Row]:
-    """One caller's calls stay in one process, which makes the sound of each phrase once."""
-    simulator, scorer = _open(data, split)
-    rows = []
-    for line, policy in wanted:
-        plan, key = Plan(seed, line), {"seed": seed, "line": line}
-        if policy == SAYBACK:
-            outcome = simulator.call(plan)
-            rows.append(key | asdict(outcome) | {"policy": policy, "dispatched": outcome.dispatched})
-        else:
-            results = Baselines(simulator, scorer, plan).results()
-            rows += [key | asdict(result) | {"policy": name} for name, result in results.items()]
+def _phrase(folder: Path, text: str, speed: float) -> Audio:
+    """The callers' phrases are kept on disk, for every line, policy and later run."""
+    path = folder / f"{sha1(f'{text}{speed}'.encode()).hexdigest()}.npy"
+    if not path.exists():
+        np.save(
+            draft := folder / f"{os.getpid()}.npy", caller_voice().say(text, speed=speed).astype(np.float16)
+        )
+        draft.replace(path)
+    return np.load(path).astype(np.float32)
+
+
+def _ring(args: argparse.Namespace, seed: int, wanted: list[tuple[str, str]]) -> list[Row]:
+    simulator, scorer = _open(args.data, args.split, args.phrases)
+    outcomes = simulator.calls([Plan(seed, line) for line, policy in wanted if policy == SAYBACK])
+    rows = [asdict(each) | {"policy": SAYBACK, "dispatched": each.dispatched} for each in outcomes]
+    for line in (line for line, policy in wanted if policy != SAYBACK):
+        for policy, result in Baselines(simulator, scorer, Plan(seed, line)).results().items():
+            rows.append(asdict(result) | {"policy": policy, "seed": seed, "line": line})
     return rows
 
 
@@ -77,7 +89,7 @@ def measure(args: argparse.Namespace, rows: list[Row]) -> None:
     with open_pool(args.workers) as pool, args.results.open("a", encoding="utf-8") as file:
         while True:
             while jobs and len(running) < args.workers and time.monotonic() < deadline:
-                running.add(pool.submit(_ring, args.data, args.split, *jobs.pop(0)))
+                running.add(pool.submit(_ring, args, *jobs.pop(0)))
             if not running:
                 return
             finished, running = wait(running, return_when=FIRST_COMPLETED)
@@ -163,6 +175,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--results", type=Path, required=True)
+    parser.add_argument("--phrases", type=Path, default=user_cache_path("sayback") / "phrases")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--split", choices=FIRST_SEED, default="test")
     parser.add_argument("--policies", choices=("both", "sayback", "baselines"), default="both")
@@ -171,6 +184,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=float("inf"), help="begin no caller after this long")
     parser.add_argument("--workers", type=int, default=CORES)
     args = parser.parse_args()
+    args.phrases.mkdir(parents=True, exist_ok=True)
     earlier = args.results.read_text(encoding="utf-8").splitlines() if args.results.exists() else []
     measure(args, rows := [*map(json.loads, earlier)])
     tables(rows)

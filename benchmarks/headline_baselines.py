@@ -9,6 +9,7 @@ Each goes on where the one before stops, so one conversation yields all three. T
 turns whole, and so never suffer from a wrong guess at where a turn ends, as Sayback can.
 """
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from sayback.heard import Expectation, Heard
 from sayback.line.builtin import Builtin
 from sayback.line.score import WARN
 from sayback.simulate.facts import Fact, stored_faults
+from sayback.simulate.phrasing import Speech
 from sayback.simulate.simulator import Plan, Simulator
 from sayback.simulate.voices import with_room_tone
 from sayback.speech.local import local_recogniser
@@ -45,7 +47,7 @@ class Baselines:
         person = simulator.person(plan)
         person.habits = replace(person.habits, volunteers=False)
         self._person, self._line, self._scorer = person, simulator.line(plan), scorer
-        self._voices, self._seed, self._takes = simulator.voices, plan.seed, 0
+        self._voices, self._seed, self._takes = simulator.voices, plan.seed, Counter[Speech]()
         self._audio: Audio = np.zeros(0, np.float32)
         self._recent: Audio = np.zeros(0, np.float32)
         self._risk: float | None = None
@@ -92,10 +94,9 @@ class Baselines:
     def _hear(self, line: str, expectation: Expectation) -> Heard:
         reply = self._person.reply(line)
         assert reply is not None
-        self._takes += 1
-        self._audio = self._line.process(
-            with_room_tone(np.pad(self._voices.say(reply.speech, self._seed, self._takes), MARGIN))
-        )
+        sound = self._voices.say(reply.speech, self._seed, self._takes[reply.speech])
+        self._takes[reply.speech] += 1
+        self._audio = self._line.process(with_room_tone(np.pad(sound, MARGIN)))
         return local_recogniser().hear(self._audio, expectation)
 
     def _smoothed_risk(self) -> float:

@@ -39,6 +39,13 @@ def test_a_new_value_after_a_no_rules_out_the_old_one():
     assert call.slot("plate").value == "4TRS882"
 
 
+def test_another_value_in_place_of_an_answer_is_a_no():
+    call = rough(PLACE, CAR)
+    call.speak("4TRX882", confidence=0.99)
+    call.speak("4TRS882", confidence=0.2)
+    assert call.slot("plate").value == "4TRS882"
+
+
 def test_the_speller_completes_a_number_that_the_transcript_cut_short():
     call = rough(PLACE, CAR, PLATE)
     call.speak("555 0123", spelled=(Guess("2025550123", 0.9),))

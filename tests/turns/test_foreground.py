@@ -35,6 +35,17 @@ def test_a_soft_answer_counts_when_nobody_else_has_been_talking():
     assert line.admitted(PASSENGER, 1) == 1
 
 
+def test_a_caller_who_trails_off_is_heard_to_the_end_every_time():
+    foreground = Foreground()
+    sentence = [CALLER - 12 * frame / 110 for frame in range(110)] + [-70] * 100
+    verdicts = [
+        foreground.admits(n * 0.032, level, voiced=level > -60, over_agent=False, crowded=False)
+        == (level > -60)
+        for n, level in enumerate([-70] * 400 + sentence * 5)
+    ]
+    assert all(verdicts)
+
+
 def test_a_faint_caller_is_heard_and_can_interrupt():
     line = Line()
     assert all(line.admitted(-55, 4) == 1 for _ in range(3))

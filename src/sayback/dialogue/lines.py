@@ -87,7 +87,10 @@ def likely(agent: Agent) -> Iterator[str]:
     """Fixed parts that most calls will need, soonest first, so that their sound can be made ahead."""
     if agent.goal:
         slots = slots_for(agent.goal).values()
-        yield from (*questions.ACKNOWLEDGEMENTS, *(questions.ask(slot).prompt.text for slot in slots))
+        yield from (
+            *questions.ACKNOWLEDGEMENTS,
+            *(part for slot in slots for part in questions.ask(slot).prompt.parts),
+        )
         yield from map(questions.lead_in, slots)
         yield from (questions.IS_THAT_RIGHT, questions.SUMMARY, OKAY, _DONE[Run], "Your reference is")
     yield from (BROKEN, FLAGGED, NO_NUMBER, agent.goodbye)

@@ -54,6 +54,8 @@ def _of_value(slot: Slot, heard: Heard) -> Progress:
     if value is None:
         return Progress.COMPLETE
     progress = wholeness(value, heard.text)
+    if progress is Progress.LIKELY and value.alphabet and is_rough(heard.risk):
+        return Progress.UNSURE
     if progress is Progress.UNFINISHED or slot.belief.confidence >= WHOLE_ENOUGH:
         return progress
     if is_rough(heard.risk):

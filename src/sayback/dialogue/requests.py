@@ -15,6 +15,11 @@ from sayback.verify.slot import Step
 HOLD_S = 90.0
 
 
+def _sounds_like_an_answer(heard: Heard) -> bool:
+    """In noise, "five" and "no" both come out as "bye"."""
+    return any(guess.value and guess.probability > 0.5 for guess in (*heard.spelled, *heard.answers))
+
+
 class Requests:
     def __init__(self, desk: Desk, said: Said, watchdog: Watchdog) -> None:
         self._desk, self._said, self._watchdog = desk, said, watchdog
@@ -42,7 +47,7 @@ class Requests:
             case Intent.HOLD:
                 self._watchdog.reset(HOLD_S)
                 return [notice(lines.TAKE_YOUR_TIME if gate else lines.OKAY)]
-            case Intent.GOODBYE if gate and not (heard.spelled and heard.spelled[0].value):  # "five"
+            case Intent.GOODBYE if gate and (gate.done or not _sounds_like_an_answer(heard)):
                 return self._goodbye(gate)
         return None
 

@@ -14,6 +14,8 @@ _SLIPS = tuple(
         ),
         (r"\bthat'?s (?=mile marker|exit)", "at "),
         (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
+        (r"(?<=\d),? (?:is|he's|ease) ?(?:found|bound)\b", " eastbound"),
+        (r"(?<=\b(?:by|at) )x[ -]?(?=\d{1,3}\b)", "exit "),
         (r"\b(?:ruth|rooch|roots?|roof|rude|rout|routes)[\s,]+(?=\d)", "Route "),
         (rf"\b(Route|Highway),? (\d+)(?:th)?(?=,? {_POINT})", r"\1 \2"),
         (r"\b(?:[fp]?ast[ -]x|eggs?[ -]it|exist)[ -]?(?=\d{1,3}\b)", "exit "),

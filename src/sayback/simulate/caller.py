@@ -1,6 +1,7 @@
 """A simulated caller on the line: it waits its turn, or does not, and speaks real audio into a call."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
@@ -47,6 +48,7 @@ class SimulatedCaller:
         self._unanswered: Reply | None = None
         self._agent_is_speaking = self._cut_in = self._murmured = self._over = False
         self._pending: Speech = ()
+        self._takes: Counter[Speech] = Counter()
         self._now = self._due = self._spoke_at = 0.0
 
     def observe(self, event: Event) -> None:
@@ -91,7 +93,8 @@ class SimulatedCaller:
             self._act(call)
             if self._pending:
                 speech, self._pending = self._pending, ()
-                self._sound = await loop.run_in_executor(None, self._voice, speech, len(self.utterances))
+                self._sound = await loop.run_in_executor(None, self._voice, speech, self._takes[speech])
+                self._takes[speech] += 1
                 began = max(began, call.now() - step * CHUNK_S)
             chunk = np.zeros(CHUNK, np.float32)
             chunk[: len(self._sound)], self._sound = self._sound[:CHUNK], self._sound[CHUNK:]

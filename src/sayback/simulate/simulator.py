@@ -1,7 +1,7 @@
 """Simulated callers through the real pipeline, on a virtual clock."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
@@ -106,12 +106,23 @@ class Simulator:
         return LineSimulator(named_line(plan.line), self.sounds, plan.seed)
 
     def call(self, plan: Plan) -> Outcome:
+        return self.calls([plan])[0]
+
+    def calls(self, plans: Sequence[Plan]) -> list[Outcome]:
+        """All at once, so that they share each step of voice detection."""
+
+        async def together() -> list[Outcome]:
+            return await asyncio.gather(*map(self._ring, plans))
+
+        return self._runner.run(together())
+
+    async def _ring(self, plan: Plan) -> Outcome:
         person = self.person(plan)
         caller = SimulatedCaller(
             person, lambda speech, take: self.voices.say(speech, plan.seed, take), self.line(plan), plan.seed
         )
         handset = Handset(caller)
-        stored = self._runner.run(self._connect(caller, handset))
+        stored = await self._connect(caller, handset)
         said = [{"t": each.t, "type": "truth", "text": each.text} for each in caller.utterances]
         defaults = {each.name: plain(each.default) for each in self.goal.parameters if not each.required}
         given = {

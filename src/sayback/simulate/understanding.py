@@ -25,7 +25,7 @@ def subject(line: str, facts: Sequence[Fact]) -> Fact | None:
     """The fact that a line names last."""
     places = {
         max(
-            len(line) if fact.question and fact.question in line else -1,
+            len(line) if fact.question and fact.question.partition("? ")[0] in line else -1,
             line.lower().rfind(f"the {fact.label.lower()}"),
         ): fact
         for fact in facts

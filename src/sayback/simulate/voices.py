@@ -24,7 +24,7 @@ TELEPHONE_RATE = 7000
 """Twice the highest frequency that a telephone passes."""
 PITCHES = (0.92, 1.0, 1.1, 1.2)
 SPEEDS = (0.85, 0.95, 1.05)
-CHARACTER_S, PAUSE_S = 0.062, 0.2
+CHARACTER_S, PAUSE_S = 0.066, 0.35
 """The local voice's pace: the length of a written character, and of a comma."""
 
 Synthesiser = Callable[..., Audio]
@@ -45,9 +45,9 @@ class Voices:
         return bool(self._words)
 
     def say(self, speech: Speech, seed: int, take: int, pitch: float | None = None) -> Audio:
-        """`seed` picks the speaker, and `take` varies the delivery."""
-        pitch, rng = pitch or Random(f"{seed} pitch").choice(PITCHES), Random(f"{seed} {take}")
-        speed = round(rng.choice(SPEEDS) / pitch**0.5, 1)
+        """`seed` picks the speaker, and `take` counts the times that they have said this before."""
+        pitch, rng = pitch or Random(f"{seed} pitch").choice(PITCHES), Random(f"{seed} {take} {speech}")
+        speed = round(SPEEDS[(seed + take) % len(SPEEDS)] / pitch**0.5, 1)
         speakers = sorted(self._words, key=lambda speaker: Random(f"{seed} {speaker}").random())
         pieces = []
         for part in speech:

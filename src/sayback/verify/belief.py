@@ -30,6 +30,7 @@ RIVAL_SHARE = 0.12
 """How much of all the doubt must lie with the option that a question offers against `best`."""
 DOUBTFUL = 0.97
 """A character less sure than this deserves an anchor word."""
+SETTLED = 0.995
 SHORTLIST = 40
 SHOWN = 5
 
@@ -80,7 +81,7 @@ class Belief:
             return self
         return replace(
             self,
-            _attempts=self._attempts.distrust(),
+            _attempts=self._attempts.distrust(self._best),
             _yeses={key: yeses for key, yeses in self._yeses.items() if key != self._best},
             _noes=(*self._noes, self._best),
             _barred=self._barred | {self._best},
@@ -136,6 +137,11 @@ class Belief:
     def confidence(self) -> float:
         """The chance that `best` is right."""
         return self._chances.get(self._best, 0.0)
+
+    @property
+    def yeses(self) -> int:
+        """How often the caller has agreed to `best`."""
+        return len(self._yeses.get(self._best, ()))
 
     @cached_property
     def candidates(self) -> tuple[Guess, ...]:
@@ -201,7 +207,7 @@ class Belief:
         if _topic(doubt) in self._answered:
             return False
         if not doubt.options:
-            return doubt.gain >= WORTH_ASKING / 2 and self.confidence < DOUBTFUL
+            return doubt.gain >= WORTH_ASKING / 2 and self.confidence < SETTLED
         rival = fillers(self._shortlist, doubt.slot).get(doubt.options[-1], 0.0)
         return (
             self._best is not None

@@ -234,7 +234,7 @@ class Gate:
         take = self.take(replace(heard, text="") if plain_answer or question.step is Step.CANCEL else heard)
         if answer.verdict is None and take.touched:
             answer = read_answer(replace(heard, text=take.rest))
-        if answer.verdict is Verdict.NO:
+        if answer.verdict is Verdict.NO or (answer.verdict is None and take.contradicts(question)):
             return self._refused(question, take, heard)
         # "Yes, and my number is..." agrees to the one value, but any change holds up the action.
         spoilt = take.altered if question.step is Step.SUMMARY else question.name in take.altered

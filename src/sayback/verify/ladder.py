@@ -60,15 +60,19 @@ def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
     agreed = slot.value is not None and slot.agreed == slot.value
     if (doubt := slot.belief.doubt()) and (slot.value or slot.parameter.required):
         is_keyed = channels.keypad and doubt.keyed != doubt.question
-        is_last = agreed and doubt.gain >= slot.sure  # No read-back need follow it.
+        is_last = (
+            agreed and doubt.gain >= slot.sure and bool(is_keyed or doubt.options)
+        )  # No read-back need follow it.
         chances[Step.DOUBT] = doubt.gain * (1 if is_keyed or doubt.options else 0.8) * (1 + is_last)
     if slot.value is None:
         return chances
     confidence = slot.belief.confidence
     if agreed:
-        chances[Step.READ_BACK] = 0.7 * confidence  # Another way of checking is better, where there is one.
+        chances[Step.READ_BACK] = (
+            0.7 if slot.belief.yeses == 1 else 0.15
+        ) * confidence  # Another way of checking is better, where there is one.
     elif confidence >= WORTH_READING:
         chances[Step.READ_BACK] = confidence if set(slot.steps) & {Step.READ_BACK, Step.DOUBT} else 1.0
-    else:
+    elif confidence >= WORTH_READING / 4:
         chances[Step.READ_BACK] = confidence / 2
     return chances

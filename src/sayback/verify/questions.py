@@ -79,7 +79,10 @@ def about(slot: Slot, step: Step, channels: Channels) -> Question:
 
 
 def ask(slot: Slot) -> Question:
-    return _for_value(Step.ASK, slot, slot.parameter.ask.question or f"What's the {slot.label}?")
+    """A hint may follow the question. The caller need not wait for it."""
+    words, mark, hint = (slot.parameter.ask.question or f"What's the {slot.label}?").partition("? ")
+    question = _for_value(Step.ASK, slot, words + mark.strip(), *filter(None, [hint]))
+    return replace(question, prompt=replace(question.prompt, answerable=1))
 
 
 def follow_up(slot: Slot, question: str) -> Question:

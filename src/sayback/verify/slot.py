@@ -16,7 +16,7 @@ CLEAR_YES = 0.98
 """On a good line, a value waits for the summary if a yes of this strength would settle it."""
 SURE = 0.99
 """The confidence that a value needs, its yes included, to be acted on."""
-RECOGNISABLE, LIKELY = 0.96, 0.8
+RECOGNISABLE, LIKELY = 0.96, 0.75
 """The same for a vehicle's description, and for a value that the action could do without."""
 
 

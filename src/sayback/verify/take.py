@@ -49,6 +49,11 @@ class Take:
         """The fields whose value is now another."""
         return [name for name in self.touched if self.form[name].value != self._before[name].value]
 
+    def contradicts(self, question: Question) -> bool:
+        """Whether the turn gives the value that was just read back as something else, which is as good as a no."""
+        name = question.name
+        return name in self.attempts and self.attempts[name][1].value != question.values.get(name)
+
     def _share_out(self, question: Question | None) -> None:
         """The likelier a field is to be meant, the sooner it looks at the words."""
         focus, correcting = self._focus, corrects(self._heard.text)
@@ -98,14 +103,9 @@ class Take:
         if name in self.touched or (whole and slot.kind.free):
             return
         if slot.value is not None and (edited := slot.value.edit(self.rest)) and edited != slot.value:
-            # A few bare characters mend a value that is nearly right. Otherwise the caller is starting again.
-            is_bare = (
-                slot.kind.alphabet and heard.source is Source.SPEECH and not _POINTS.search(plain(self.rest))
-            )
-            self.complete &= not is_bare
-            if not (
-                is_bare and name == self._focus and (self._retelling or slot.belief.confidence < NEARLY_RIGHT)
-            ):
+            is_bare = heard.source is Source.SPEECH and not _POINTS.search(plain(self.rest))
+            self.complete &= not (is_bare and slot.kind.alphabet)
+            if not (is_bare and self._starts_again(slot)):
                 self._put(slot.revise(edited, heard))
                 return
         text = after_denial(self.rest) if checking else self.rest
@@ -124,6 +124,15 @@ class Take:
             self._put(replace(slot, piece=heard), replace(reading, complete=False))
         else:
             self.complete &= reading.complete
+
+    def _starts_again(self, slot: Slot) -> bool:
+        """A bare piece mends a value that is nearly right. Otherwise it is another attempt, or the start of one."""
+        is_far_off = self._retelling or slot.belief.confidence < NEARLY_RIGHT
+        return (
+            slot.name == self._focus
+            and is_far_off
+            and bool(slot.kind.alphabet or slot.kind.parse(self.rest, asked=True))
+        )
 
     def _take_mentions(self) -> None:
         """Where two fields are of one kind, a mention goes to the one asked for, named, or else the first."""

@@ -30,7 +30,7 @@ SHARES = {
     "color": 0.2,
     "body": 0.2,
     "make": 0.5,
-    "landmark": 0.6,
+    "landmark": 0.4,
     REST: 2.0,
 }
 """The parts that take more or less than the usual share of the faults."""
@@ -73,6 +73,8 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
         return None
     first, *rivals = (parts_of(each.value) for each in readings)
     sure = trust(heard) * (1.0 if is_exact(heard) else readings[0].certainty) * (1.0 if reading else 0.5)
+    if first.get("road", "").isdigit() and not is_exact(heard):
+        sure **= 2  # What came before the number was lost, and a digit may have gone with it.
     odds = {
         name: heard_odds(text, fault(sure, name, first), heard, [rival.get(name, text) for rival in rivals])
         for name, text in first.items()

@@ -53,7 +53,7 @@ class Model(Protocol[K]):
     def afresh(self) -> Self:
         """With the newest attempt only."""
 
-    def distrust(self) -> Self:
+    def distrust(self, wrong: K) -> Self:
         """After the attempts so far have led to a wrong value."""
 
     def revise(self, old: K, value: Field, heard: Heard, so_far: SoFar[K]) -> Self:

@@ -37,9 +37,11 @@ NEEDS: Mapping[type[Field], tuple[tuple[str, ...], ...]] = {
 """A value should have one part of each group. One attempt may lend it to another that lost it."""
 SPARE = (REST, "landmark", "model", "body", "year")
 """Parts that are left out when they cannot be made out, if what remains is true and enough to go on."""
-KEPT, KEPT_AFTER_A_NO = 0.6, 0.9
+KEPT, KEPT_AFTER_A_NO = 0.7, 0.9
 """How sure a spare part must be to stay."""
 ASKABLE = {"road", "exit", "mile marker", "cross street", "make"}
+A_START = 0.5
+"""What it is worth to settle one part of a value that is all in doubt."""
 ECHO = 0.4
 """How much it counts to hear the same again, since one voice is misheard in one way."""
 FADING = 0.95
@@ -54,6 +56,7 @@ SETTLED = 1e-3
 class Parts:
     kind: type[Field]
     mentions: tuple[Mention, ...] = ()
+    rejected: tuple[Key, ...] = ()
 
     def key(self, value: Field) -> Key:
         return tuple(sorted(parts_of(value).items()))
@@ -96,9 +99,10 @@ class Parts:
     def afresh(self) -> Self:
         return replace(self, mentions=self.mentions[-1:])
 
-    def distrust(self) -> Self:
+    def distrust(self, wrong: Key) -> Self:
         """A rejection leaves each part's own evidence as it was. It does end the claim of older wordings."""
-        return replace(self, mentions=tuple(replace(each, is_rejected=True) for each in self.mentions))
+        mentions = tuple(replace(each, is_rejected=True) for each in self.mentions)
+        return replace(self, mentions=mentions, rejected=(*self.rejected, wrong))
 
     def revise(self, old: Key, value: Field, heard: Heard, so_far: SoFar[Key]) -> Self:
         sure, odds = trust(heard), {}
@@ -119,7 +123,12 @@ class Parts:
             picked = dict(zip(options, choice, strict=True))
             listed += (chance := math.prod(options[name][text] for name, text in picked.items()))
             if key := tuple((name, text) for name, text in picked.items() if text):
-                scores[key] = chance * verdict(key) / math.prod(answer.weight(key) for answer in answers)
+                scores[key] = (
+                    chance
+                    * verdict(key)
+                    * self._echoes(key)
+                    / math.prod(answer.weight(key) for answer in answers)
+                )
         if len(scores) > 1:
             scores = {key: score * self.kind.prior(self.value(key)) for key, score in scores.items()}
         total = sum(scores.values()) + max(1 - listed, 0.0)
@@ -132,7 +141,10 @@ class Parts:
         for name in sureness.keys() & ASKABLE:
             others = math.prod(sure for other, sure in sureness.items() if other != name)
             only_fault = others * (1 - sureness[name]) / (1 - others * sureness[name])
-            yield open_question(name, own.get(name, ""), confidence + (1 - confidence) * only_fault)
+            gain = max(confidence + (1 - confidence) * only_fault, A_START * (1 - sureness[name]))
+            yield open_question(name, own.get(name, ""), gain)
+        if WHOLE in own and self._needs:
+            yield open_question(self._needs[0][0], "", A_START * (1 - confidence))
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
         return part_named(doubt, heard, self._frame.value)
@@ -140,6 +152,11 @@ class Parts:
     @cached_property
     def _needs(self) -> tuple[tuple[str, ...], ...]:
         return next((groups for kind, groups in NEEDS.items() if issubclass(self.kind, kind)), ())
+
+    def _echoes(self, key: Key) -> float:
+        """A rejected place is seldom put right by adding or dropping a landmark."""
+        changes = ({*key} ^ {*wrong} for wrong in self.rejected)
+        return 0.1 if any(len(each) == 1 and min(each)[0] in (REST, "landmark") for each in changes) else 1.0
 
     def _fullness(self, mention: Mention) -> int:
         return sum(not mention.odds.keys().isdisjoint(group) for group in self._needs)
@@ -162,7 +179,7 @@ class Parts:
                     names.add(next((name for name in reversed(heard) if name in group), group[0]))
         options = {name: self._chances(name, answers) for name in sorted(names)}
         if self._needs and all(name in heard for name in names):
-            least = KEPT_AFTER_A_NO if any(each.is_rejected for each in self.mentions) else KEPT
+            least = KEPT_AFTER_A_NO if self.rejected else KEPT
             return {
                 name: each
                 for name, each in options.items()

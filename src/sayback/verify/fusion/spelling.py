@@ -60,7 +60,7 @@ class Spelling:
     def afresh(self) -> Self:
         return replace(self, attempts=self.attempts[-1:])
 
-    def distrust(self) -> Self:
+    def distrust(self, wrong: str) -> Self:
         return replace(self, attempts=tuple(tuple(map(Witness.distrust, each)) for each in self.attempts))
 
     def revise(self, old: str, value: Field, heard: Heard, so_far: SoFar[str]) -> Self:

@@ -135,7 +135,9 @@ def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witnes
         return None
     rate = fault_rate(max(listed, 0.1) * 0.98)
     faults = {spelling: np.full(len(spelling), rate) for spelling in weights}
-    return Witness(weights, _profiles(kind, weights, faults), sure, 0.002 + 0.05 * (1 - listed), rate / 4)
+    return Witness(
+        weights, _profiles(kind, weights, faults), sure, 0.002 + 0.05 * (1 - listed), 0.005 + rate / 2
+    )
 
 
 def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[tuple[str, float]]:
