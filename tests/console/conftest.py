@@ -1,6 +1,7 @@
 import pytest
 
 from sayback.store import Store
+from sayback.transports.browser import BrowserTransport
 from tests.console.browser import Tabs, chromium
 from tests.console.site import records_site
 from tests.store.support import database
@@ -12,6 +13,12 @@ async def tabs():
         tabs = Tabs(browser)
         yield tabs
         assert tabs.faults == []
+
+
+@pytest.fixture
+def in_text(monkeypatch):
+    """Browser calls with no sound, so that they need no speech model and no time to speak."""
+    monkeypatch.setattr(BrowserTransport, "rate", None)
 
 
 @pytest.fixture

@@ -36,9 +36,9 @@ async def serving(runtime, port=0, **settings):
 
 
 @asynccontextmanager
-async def calls_site(agent="roadside", *, speech, record=False, **settings):
+async def calls_site(agent="roadside", *, speech, **settings):
     """A site that takes calls: through the local models, or without `speech` in text alone."""
-    opening = open_runtime(load_agent(agent), CallSettings.load(record=record), speech=speech)
+    opening = open_runtime(load_agent(agent), speech=speech)
     async with opening as runtime, serving(runtime, **settings) as site:
         yield site
 

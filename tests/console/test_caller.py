@@ -1,9 +1,12 @@
+import pytest
 from playwright.async_api import expect
 
 from sayback.call import load_agent, open_runtime
 from tests.console import stories
 from tests.console.browser import assert_usable
 from tests.console.site import calls_site, serving
+
+pytestmark = pytest.mark.usefixtures("in_text")
 
 
 def button(page, name):

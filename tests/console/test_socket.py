@@ -9,6 +9,8 @@ from sayback.transports.browser import BrowserTransport
 from sayback.transports.browser_line import SLIDERS, DegradedLine
 from tests.console.site import calls_site
 
+pytestmark = pytest.mark.usefixtures("in_text")
+
 MALFORMED = {
     "not JSON": "Invalid JSON",
     "[]": "object",
@@ -76,4 +78,4 @@ def test_each_slider_changes_the_sound_until_it_is_off(slider):
     heard = np.concatenate([line.process(frame) for frame in np.split(sound, 250)])
     assert np.std(heard - sound) > 0.2 * np.std(sound)
     line.set({slider: 0})
-    assert not line.active
+    assert np.array_equal(line.process(sound), sound)

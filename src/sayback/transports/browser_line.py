@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sayback.audio import RATE, Audio
+from sayback.audio import FRAME, RATE, Audio
 from sayback.line.simulator import Line, LineSimulator
 
 SLIDERS: dict[str, Callable[[float], dict[str, Any]]] = {
@@ -30,13 +30,11 @@ class DegradedLine:
     def __init__(self) -> None:
         self._simulator = LineSimulator(Line())
 
-    @property
-    def active(self) -> bool:
-        return self._simulator.line != Line()
-
     def set(self, levels: Mapping[str, float]) -> None:
+        """It blocks while new sounds are generated, so that `process` never does."""
         faults = (SLIDERS[name](level) for name, level in levels.items() if level)
         self._simulator.line = Line(**{name: value for fault in faults for name, value in fault.items()})
+        self._simulator.process(np.zeros(FRAME, np.float32))
 
     def process(self, audio: Audio) -> Audio:
         """It follows the caller's loudness, so that a slider means the same on any microphone."""

@@ -86,9 +86,9 @@ class _Listener:
                 self._inflow.message()
                 try:
                     if frame.get("text") is None:
-                        await self._hear(frame["bytes"])
+                        self._hear(frame["bytes"])
                     else:
-                        self._obey(messages.read_message(frame["text"]))
+                        await self._obey(messages.read_message(frame["text"]))
                 except SaybackError as fault:
                     self._inflow.input()
                     self._transport.complain(str(fault))
@@ -96,19 +96,16 @@ class _Listener:
             self._transport.complain(str(why))
         self._call.hung_up()
 
-    async def _hear(self, pcm: bytes) -> None:
+    def _hear(self, pcm: bytes) -> None:
         if len(pcm) % 2:
             raise SaybackError("Some audio was ignored. Send whole 16-bit samples, mono, at 16 kHz.")
         self._inflow.audio(len(pcm) / 2 / RATE)
         if pcm and not self._sample:
-            audio = from_pcm(pcm)
-            self._call.hear(
-                await asyncio.to_thread(self._line.process, audio) if self._line.active else audio
-            )
+            self._call.hear(self._line.process(from_pcm(pcm)))
 
-    def _obey(self, message: messages.Message) -> None:
+    async def _obey(self, message: messages.Message) -> None:
         call = self._call
-        if isinstance(message, messages.Text | messages.Key | messages.Position):
+        if isinstance(message, messages.Text | messages.Key | messages.Position | messages.Levels):
             self._inflow.input()
         match message:
             case messages.Played(mark=number):
@@ -125,4 +122,4 @@ class _Listener:
             case messages.Position(latitude=latitude, longitude=longitude):
                 call.locate(latitude, longitude)
             case messages.Levels(levels=levels):
-                self._line.set(levels)
+                await asyncio.to_thread(self._line.set, levels)

@@ -17,6 +17,7 @@ let connection;
 let microphone;
 let callId;
 let timer;
+let settling;
 let wakeLock;
 
 function showControls() {
@@ -133,7 +134,8 @@ function showSliders() {
     slider.previousElementSibling.textContent = slider.ariaValueText = text;
   }
   $("#line [type=reset]").disabled = sliders.every((slider) => !slider.valueAsNumber);
-  if (!connection?.sample) connection?.send(lineMessage());
+  clearTimeout(settling);
+  settling = setTimeout(() => connection?.sample || connection?.send(lineMessage()), 200);
 }
 
 $("#call").onclick = () => (connection ? connection.close() : start("voice"));
@@ -172,7 +174,7 @@ $("#locate").onclick = () =>
     { enableHighAccuracy: true, timeout: 15000 },
   );
 
-$("#line").onchange = showSliders;
+$("#line").oninput = showSliders;
 $("#line").onreset = () => setTimeout(showSliders);
 $("#microphone").onchange = () => microphone && useMicrophone();
 navigator.mediaDevices?.addEventListener("devicechange", listMicrophones);
