@@ -66,13 +66,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--noes", type=int, default=400, help="mixes of a no on each line at 5 dB")
+    parser.add_argument("--noes", type=int, default=300, help="mixes of a no on each line at 5 dB")
     parser.add_argument("--others", type=int, default=100, help="mixes in each other row of yeses and noes")
     parser.add_argument("--backgrounds", type=int, default=1000, help="clips with no caller, in all")
+    parser.add_argument("--words", nargs="*", default=["yes", "no"], help="the answers to try")
     args = parser.parse_args()
     sounds = Sounds.load(args.data, args.split)
     load_models()
-    for word in ("yes", "no"):
+    for word in args.words:
         said = spoken(args.data, args.split, word)
         for name, line in ANSWER_LINES.items():
             count = (

@@ -7,7 +7,7 @@ import argparse
 import json
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,14 +15,16 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks import hearing_sets
 from benchmarks.hearing_sets import Spoken
+from sayback.audio import Audio
 from sayback.corpus import Split
 from sayback.heard import Heard
 from sayback.hearing import Question, load_models
 from sayback.line.simulator import LINES, Sounds, degrade
+from sayback.speech.local import local_recogniser
 from sayback.speech.local.workers import LIVE
 
 NOISY = ("clean", "highway", "storm")
-ALL = ("wideband", *NOISY, "gale", "passenger", "dropouts")
+ALL = (*NOISY, "gale", "passenger", "dropouts")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +45,10 @@ def sets(data: Path, split: Split, count: int) -> dict[str, Callable[[], Iterabl
     }
 
 
-def judge(spoken: Spoken, heard: Heard) -> Try:
-    """Whisper alone is the same transcript, parser and formats, without the speller's readings."""
+def judge(spoken: Spoken, heard: Heard, plain: Heard) -> Try:
+    """`plain` is from Whisper alone, prompted with the question and the field's terms."""
     question = Question(spoken.kind)
-    guesses, alone = question.values(heard), question.values(replace(heard, spelled=()))
+    guesses, alone = question.values(heard), question.values(plain)
     values = [guess.value for guess in guesses]
     return Try(
         right=values[:1] == [spoken.value],
@@ -56,11 +58,12 @@ def judge(spoken: Spoken, heard: Heard) -> Try:
     )
 
 
-def hear_all(codes: list[Spoken], line: str, sounds: Sounds) -> list[Heard]:
-    def hear(seed: int, spoken: Spoken) -> Heard:
-        return Question(spoken.kind).listen(degrade(spoken.audio, LINES[line], sounds, seed))
+def hear(spoken: Spoken, audio: Audio) -> Heard:
+    return Question(spoken.kind).listen(audio)
 
-    return list(LIVE.map(hear, range(len(codes)), codes))
+
+def hear_plainly(spoken: Spoken, audio: Audio) -> Heard:
+    return local_recogniser().hear(audio, Question(spoken.kind).expectation, speller=False)
 
 
 def summary(tries: list[Try]) -> dict[str, float | None]:
@@ -81,19 +84,21 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--sets", nargs="+", default=["an4", "fsdd", "asterisk", "nato", "piper"])
-    parser.add_argument("--count", type=int, default=60, help="codes in each set that is made up")
+    parser.add_argument("--lines", nargs="+", choices=LINES, help="in place of each set's usual lines")
+    parser.add_argument("--count", type=int, default=40, help="codes in each set that is made up")
     parser.add_argument("--mixes", type=int, default=2, help="noise mixes of each AN4 code at 10 and 5 dB")
     args = parser.parse_args()
     sounds, everything = Sounds.load(args.data, args.split), []
     load_models()
     for name in args.sets:
         codes, pooled = list(sets(args.data, args.split, args.count)[name]()), []
-        for line in ALL if name == "an4" else NOISY:
+        for line in args.lines or (ALL if name == "an4" else NOISY):
             mixes = codes * (args.mixes if name == "an4" and line in NOISY[1:] else 1)
+            clips = [degrade(code.audio, LINES[line], sounds, seed) for seed, code in enumerate(mixes)]
             began = time.process_time()
-            heard = hear_all(mixes, line, sounds)
+            heard = list(LIVE.map(hear, mixes, clips))
             cpu_ms = round(1000 * (time.process_time() - began) / len(mixes))
-            tries = list(map(judge, mixes, heard))
+            tries = list(map(judge, mixes, heard, LIVE.map(hear_plainly, mixes, clips)))
             pooled += tries
             print(json.dumps({"set": name, "line": line, **summary(tries), "cpu_ms": cpu_ms}), flush=True)
         print(json.dumps({"set": name, "line": "all", **summary(pooled)}), flush=True)

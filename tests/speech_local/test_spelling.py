@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from sayback.heard import Expectation
 from sayback.speech.local import spelling
 from sayback.speech.local.context import context
+from sayback.speech.local.lengths import is_cut_short, unloop, without_echo
 from sayback.speech.local.spelling import answers, spellings
 from sayback.speech.local.vocabulary import BLANK, INDEX, WORDS
-from sayback.speech.local.whisper import unloop
 
 
 def chances(*steps):
@@ -88,3 +88,29 @@ def test_whisper_is_shown_the_question_and_never_an_answer_to_parrot(line, shown
 )
 def test_a_looping_transcript_is_cut_and_a_repeated_digit_is_not(text, kept):
     assert unloop(text) == kept
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken", "kept"),
+    [
+        ("2498 2498", 4, "2498"),
+        ("2498 2498", 8, "2498 2498"),
+        ("H-O-Y H-O-Y H-O-Y H", 3, "H-O-Y"),
+        ("Yes. Yes.", 1, "Yes."),
+        ("Yes, but no.", 1, "Yes, but no."),
+        ("", 0, ""),
+    ],
+)
+def test_an_echo_is_cut_only_when_fewer_words_were_spoken(text, spoken, kept):
+    assert without_echo(text, spoken) == kept
+
+
+def test_a_transcript_that_lost_its_value_is_cut_short():
+    assert is_cut_short("My license plate is...", 11)
+    assert not is_cut_short("My license plate is 0ETDV4W.", 11)
+
+
+def test_a_doubtful_letter_in_a_long_run_goes_to_the_one_that_spells_a_name():
+    steps = [{word: 1} for letter in "WILLIAM" for word in (letter, BLANK)]
+    assert spellings(chances(*steps, {"F": 0.6, "S": 0.4}))[0].value == "WILLIAMS"
+    assert spellings(chances(*steps[:4], {"F": 0.6, "S": 0.4}))[0].value == "WIF"

@@ -31,7 +31,7 @@ class Block(nn.Module):
         self.mix = Convolution(WIDTH, WIDTH, reach)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + thinned(F.relu(self.mix(self.norm(x))), 0.1 * self.training)
+        return x + thinned(F.relu(self.mix(self.norm(x))), 0.15 * self.training)
 
 
 class Network(nn.Module):
@@ -49,9 +49,12 @@ class Network(nn.Module):
         self.to_words = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, len(WORDS)))
 
     def forward(self, mel: Tensor, features: Tensor) -> Tensor:
-        features = thinned((features - self.mean) / self.spread, 0.15 * self.training)
+        mean = self.mean
+        if self.training:  # so that it cannot tell the few speakers apart by their averages
+            mean = mean + 0.3 * self.spread * torch.randn(len(features), 1, FEATURES, dtype=mean.dtype)
+        features = thinned((features - mean) / self.spread, 0.25 * self.training)
         x = self.from_features(features.reshape(features.shape[0], -1, 2 * FEATURES))
-        x = x + self.from_mel(2 * mel.reshape(mel.shape[0], -1, 4 * BANDS))
+        x = x + thinned(self.from_mel(2 * mel.reshape(mel.shape[0], -1, 4 * BANDS)), 0.25 * self.training)
         return self.to_words(self.blocks(x))
 
 

@@ -13,12 +13,10 @@ _OFFERS = re.compile(r"(?i)\b(?:yes|no|or|did you say|was that)\b")
 def context(expectation: Expectation, *, spelling_words: bool) -> str:
     """The expected terms and the agent's question, with no value in it: Whisper parrots what it is shown.
 
-    Spelling words are left out unless some were heard, since it would turn plain letters into them.
+    Spelling words cost time, and are among the terms only with `spelling_words`.
     """
     question = _SENTENCE_END.split(expectation.prompt.strip())[-1]
     if _SPELLS.search(question) or _OFFERS.search(question):
         question = ""
-    terms = [term for term in expectation.terms if term.lower() not in NATO]
-    if spelling_words:
-        terms += [word.title() for word in NATO]
+    terms = [term for term in expectation.terms if spelling_words or term.lower() not in NATO]
     return f"{', '.join(terms)}. {question}".removeprefix(". ").strip()

@@ -19,7 +19,7 @@ def _filters() -> Audio:
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
     hertz = np.fft.rfftfreq(WIDTH, 1 / RATE)
     triangles = [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
-    return (np.array(triangles) * 2 / (edges[2:] - edges[:-2])[:, None]).astype(np.float32)
+    return np.asarray(np.array(triangles) * 2 / (edges[2:] - edges[:-2])[:, None], dtype=np.float32)
 
 
 _FILTERS = _filters()

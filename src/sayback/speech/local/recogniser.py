@@ -2,25 +2,31 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import reduce
 from threading import Event
 
 import numpy as np
 
 from sayback.audio import FRAME, RATE, Audio
-from sayback.heard import Expectation, Heard, joined
+from sayback.heard import Expectation, Guess, Heard, joined
 from sayback.speech.local.context import context
+from sayback.speech.local.lengths import count_words, is_cut_short, without_echo
 from sayback.speech.local.speller import Speller
-from sayback.speech.local.spelling import answers, chance_of, spellings
+from sayback.speech.local.spelling import answers, best_words, chance_of, spellings
 from sayback.speech.local.vad import Vad
-from sayback.speech.local.vocabulary import NATO, WORDS
-from sayback.speech.local.whisper import LONGEST_S, Transcript, Whisper
+from sayback.speech.local.vocabulary import LINK, NATO, NO, OTHER, WORDS, YES
+from sayback.speech.local.whisper import LONGEST_S, Encoded, Transcript, Whisper
 from sayback.speech.local.workers import LIVE
 
 ANYTHING = Expectation()
 NOTHING = Heard("")
 MAYBE_SPEECH = 0.2
 SURELY_SPEECH = 0.6
+SURE_YES = 0.995
+SURE_CODE = 0.99
+SPELLER_ALONE = 0.7
+"""The confidence in a text that only repeats the speller's reading, and so is no second opinion."""
 MARGIN = RATE // FRAME
 """Frames kept on each side of the speech, since the detector misses soft sounds in noise."""
 LONGEST = (LONGEST_S - 1) * RATE // FRAME
@@ -50,10 +56,7 @@ class Recogniser:
             if speller:
                 parts.append(self._spelled(audio, expectation, is_clear, abandoned))
             elif is_clear:
-                said = self.whisper.decode(
-                    self.whisper.encode(audio), context(expectation, spelling_words=False)
-                )
-                parts.append(Heard(said.text, confidence=_confidence(said)))
+                parts.append(self._plain(audio, expectation))
         return reduce(joined, [part for part in parts if part.text] or [NOTHING])
 
     async def hear_soon(self, turn: Audio, expectation: Expectation) -> Heard:
@@ -69,6 +72,10 @@ class Recogniser:
     def listener(self, on_words: Callable[[Heard], None]) -> "LocalListener":
         return LocalListener(self)
 
+    def _plain(self, audio: Audio, expectation: Expectation) -> Heard:
+        said = self.whisper.decode(self.whisper.encode(audio), context(expectation, spelling_words=True))
+        return Heard(said.text, confidence=_confidence(said))
+
     def _spelled(
         self, audio: Audio, expectation: Expectation, is_clear: bool, abandoned: Callable[[], bool]
     ) -> Heard:
@@ -76,12 +83,29 @@ class Recogniser:
         chances = self._speller.chances(encoded)
         if abandoned() or chance_of(WORDS[1:], chances) < (0.3 if is_clear else 0.99):
             return NOTHING
+        heard = Heard("", spelled=spellings(chances), answers=answers(chances))
+        if _is_bare_code(heard.spelled[0], chances):
+            code = heard.spelled[0].value
+            return replace(heard, text=code if code.isdigit() else "-".join(code), confidence=SPELLER_ALONE)
+        said = self._transcribe(encoded, expectation, chances)
+        return replace(heard, text=said.text, confidence=_confidence(said))
+
+    def _transcribe(self, encoded: Encoded, expectation: Expectation, chances: Audio) -> Transcript:
+        """Whisper's words, steered by what the speller heard, and checked against how much it heard."""
+        if (
+            expectation.kind == "yesno"
+            and chance_of(YES, chances) < SURE_YES
+            and chance_of(NO, chances) < 0.5
+        ):
+            expectation = ANYTHING  # shown a yes-or-no question, Whisper hears a yes in any short sound
+        spoken = len(best_words(chances))
         said = self.whisper.decode(
             encoded, context(expectation, spelling_words=chance_of(NATO, chances) > 0.3)
         )
-        return Heard(
-            said.text, confidence=_confidence(said), spelled=spellings(chances), answers=answers(chances)
-        )
+        if is_cut_short(said.text, spoken):
+            again = self.whisper.decode(encoded, patient=True)
+            said = max(said, again, key=lambda each: count_words(each.text))
+        return replace(said, text=without_echo(said.text, spoken))
 
 
 class LocalListener:
@@ -118,6 +142,16 @@ def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
         inside = int(np.searchsorted(spoken, end))
         yield start, min(end, spoken[inside - 1] + 1 + MARGIN)
         spoken, start = spoken[inside:], end
+
+
+def _is_bare_code(best: Guess, chances: Audio) -> bool:
+    """Whether the turn is surely these characters and nothing else, so that Whisper has nothing to add."""
+    return (
+        best.probability > SURE_CODE
+        and len(best.value) >= 4
+        and chance_of((OTHER, LINK, *YES, *NO), chances) < 0.1
+        and best_words(chances)[-1] not in ("double", "triple")
+    )
 
 
 def _confidence(said: Transcript) -> float:

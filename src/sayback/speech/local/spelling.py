@@ -10,8 +10,9 @@ from sayback.audio import Audio
 from sayback.fields import read_characters
 from sayback.heard import Guess
 from sayback.speech.local.vocabulary import BLANK, INDEX, LETTERS, LINK, NATO, NO, NUMBERS, OTHER, WORDS, YES
+from sayback.speech.local.wordlike import wordlikeness
 
-BEAM = 24
+BEAM = 32
 SHOWN = 12
 FAINT = 2e-4
 """A word with less chance than this at a step is not considered there."""
@@ -44,10 +45,12 @@ def best_words(chances: Audio) -> Words:
 def spellings(chances: Audio) -> tuple[Guess, ...]:
     """All the letters and digits that were said, as the likeliest strings. An empty one means none."""
     found: defaultdict[str, float] = defaultdict(float)
-    for words, chance in _search(chances).items():
+    beam = _search(chances)
+    for words, chance in beam.items():
         for characters, share in _written(words).items():
-            found[characters] += chance * share
-    return tuple(Guess(text, min(found[text], 1.0)) for text in nlargest(SHOWN, found, found.__getitem__))
+            found[characters] += chance * share * wordlikeness(characters)
+    scale = min(sum(beam.values()), 1.0) / sum(found.values())
+    return tuple(Guess(text, found[text] * scale) for text in nlargest(SHOWN, found, found.__getitem__))
 
 
 def _search(chances: Audio) -> dict[Words, float]:

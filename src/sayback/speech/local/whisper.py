@@ -1,14 +1,13 @@
 """Whisper on a window little longer than the speech, with its encoder's output open to the speller."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from sayback.audio import RATE, Audio
+from sayback.speech.local.lengths import unloop
 from sayback.speech.local.mel import HOP, log_mel
 from sayback.speech.local.models import whisper_folder
-from sayback.speech.local.vocabulary import NUMBERS
 from sayback.speech.local.workers import THREADS
 
 LONGEST_S = 30
@@ -16,9 +15,6 @@ SHORTEST_WINDOW_S = 4
 PADDING_S = 1
 PROMPT_TOKENS = 64
 START = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
-
-_LOOP = re.compile(r"(.{8,}?)\1{2,}")
-_NUMBER = re.compile(rf"(?i)\d|\b(?:{'|'.join(NUMBERS)}|oh)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +55,10 @@ class Whisper:
         features = self._model.encode(self._view(mel[None]))
         return Encoded(seconds, mel, np.array(features)[0])
 
-    def decode(self, encoded: Encoded, prompt: str = "") -> Transcript:
+    def decode(self, encoded: Encoded, prompt: str = "", *, patient: bool = False) -> Transcript:
         # The decoder stops by attending to the end of a 30 s window. Without one it repeats itself, so it
-        # is lent the last two seconds of a silent one.
-        features = np.concatenate([encoded.features, self._ending])
+        # is lent the last two seconds of a silent one, unless it should be `patient` and go on past pauses.
+        features = encoded.features if patient else np.concatenate([encoded.features, self._ending])
         context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
         start = [self._tokens.token_to_id(token) for token in START]
         if prompt:
@@ -79,11 +75,3 @@ class Whisper:
         )
         text = self._tokens.decode(result.sequences_ids[0]).strip()
         return Transcript(unloop(text), result.scores[0], result.no_speech_prob)
-
-
-def unloop(text: str) -> str:
-    """Cuts the text where a phrase begins to repeat without end. Repeated numbers may be meant."""
-    for loop in _LOOP.finditer(text):
-        if not _NUMBER.search(loop[1]):
-            return text[: loop.end(1)].strip()
-    return text

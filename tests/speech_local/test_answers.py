@@ -1,0 +1,36 @@
+import pytest
+
+from sayback.heard import Guess, Heard
+from sayback.verify.answers import read_answer
+
+
+def answer(text, yes, no):
+    return read_answer(Heard(text, confidence=0.6, risk=0.5, answers=(Guess("yes", yes), Guess("no", no))))
+
+
+@pytest.mark.parametrize(
+    ("text", "yes", "no"),
+    [("Yes.", 0.99, 0.0), ("Yes, it is correct.", 0.999, 0.28), ("Yes, no problem.", 0.99, 0.99)],
+)
+def test_a_yes_that_both_recognisers_heard_confirms_alone(text, yes, no):
+    assert answer(text, yes, no).verdict == "yes"
+    assert answer(text, yes, no).strength >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("text", "yes", "no", "verdict"),
+    [
+        ("Yes.", 0.02, 0.0, None),
+        ("Yeah.", 0.3, 0.7, "no"),
+        ("Yeah.", 0.99, 0.9, "no"),
+        ("Less.", 0.99, 0.0, None),
+        ("No.", 0.99, 0.0, "no"),
+        ("Yes, but", 0.99, 0.0, None),
+    ],
+)
+def test_a_yes_that_only_one_recogniser_heard_is_none(text, yes, no, verdict):
+    assert answer(text, yes, no).verdict == verdict
+
+
+def test_an_agreement_outside_the_spellers_words_rests_on_the_text():
+    assert answer("Go ahead.", 0.0, 0.0).verdict == "yes"
