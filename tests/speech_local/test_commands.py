@@ -70,6 +70,6 @@ def test_an_unknown_kind_lists_the_known_ones():
 
 def test_a_first_run_with_no_network_says_what_to_do(offline, no_models):
     done = sayback("download", **offline, **no_models)
-    assert b"The first run needs the network" in done.stderr
-    assert b"Traceback" not in done.stderr
+    (message,) = done.stderr.splitlines()
+    assert b"The first run needs the network" in message
     assert done.returncode == 1

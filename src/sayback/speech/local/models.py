@@ -28,10 +28,11 @@ def fetch(repo: str, filename: str) -> Path:
     """A file from the Hub's cache, or failing that from the Hub, with a progress bar on standard error."""
     if path := cached(repo, filename):
         return path
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    print(f"Downloading {Path(filename).name} from {repo}", file=sys.stderr)
     try:
+        get_hf_file_metadata(hf_hub_url(repo, filename))  # with no network, fails now and not after retries
+        print(f"Downloading {Path(filename).name} from {repo}", file=sys.stderr)
         return Path(hf_hub_download(repo, filename))
     except Exception as error:  # the Hub's client lets through whatever its HTTP library and the disk raise
         raise SaybackError(
