@@ -125,7 +125,7 @@ async def call(address):
         client = Client(socket)
         tasks = [asyncio.create_task(work) for work in (client.microphone(), client.loudspeaker())]
         try:
-            if not await client.until(lambda: client.ends(0), patience_s=60):
+            if not await client.until(lambda: client.first_sound(0), patience_s=60):
                 raise RuntimeError(f"No greeting came from {address}: {client.events}")
             await client.listen(0)
             yield client

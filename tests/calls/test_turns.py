@@ -259,3 +259,19 @@ def test_chatter_nearby_neither_interrupts_nor_fills_a_field_but_a_firm_no_does(
         assert rig.of("caller")[-1].text == "No, stop"
 
     run_call(script)
+
+
+@pytest.mark.parametrize(("words", "stops"), [("no, wait", True), ("are we there yet", False)])
+def test_a_soft_voice_pauses_the_agent_at_once_but_stops_it_only_with_a_firm_word(words, stops):
+    async def script(rig):
+        await rig.listen()
+        await rig.answer(*DETAILS[:3])
+        await start_the_summary(rig)
+        await asyncio.sleep(2)
+        began, lines = rig.now, len(rig.of("agent"))
+        await rig.say(words, 0.6, level=0.035)
+        assert rig.clears[-1] == pytest.approx(began + 0.075, abs=0.075)
+        await rig.listen()
+        assert rig.of("agent")[lines].interrupted is stops
+
+    run_call(script)

@@ -21,9 +21,9 @@ class Line:
         return sum(verdicts) / len(verdicts)
 
 
-def test_a_passenger_neither_stops_the_greeting_nor_answers_it():
+def test_a_passenger_who_talks_on_over_the_greeting_is_soon_ignored():
     line = Line()
-    assert line.admitted(PASSENGER, 3, over_agent=True) == 0
+    assert line.admitted(PASSENGER, 3, over_agent=True) < 1 / 3
     assert line.admitted(PASSENGER, 1) == 0
     assert line.admitted(CALLER, 1) > 0.9
     assert line.admitted(CALLER, 1, over_agent=True) > 0.9

@@ -66,7 +66,9 @@ class LocalTTS(TTSService):
 
     def __init__(self, *, keeps):
         settings = TTSSettings(model=None, voice=None, language=None)
-        super().__init__(push_start_frame=True, push_stop_frames=True, settings=settings)
+        super().__init__(
+            push_start_frame=True, push_stop_frames=True, stop_frame_timeout_s=30, settings=settings
+        )
         self._keeps = keeps
 
     async def run_tts(self, text, context_id):

@@ -14,7 +14,8 @@ from sayback.line.health import Health
 from sayback.line.monitor import Monitor
 from sayback.speech.interfaces import SpeechFailed, Stack
 from sayback.turns.echo import EchoGuard
-from sayback.turns.foreground import Foreground
+from sayback.turns.foreground import HOLD_S, Foreground
+from sayback.turns.overlap import is_firm
 from sayback.turns.policy import Began, Decision, Dropped, Recognise, Resumed, Room, Taken, TurnPolicy, Yield
 
 ONSET, OFFSET = 0.5, 0.35
@@ -62,6 +63,7 @@ class Ears:
         self._recent: deque[Audio] = deque(maxlen=LEAD_IN_FRAMES)
         self._turn: list[Audio] = []
         self._speaking = False
+        self._overlap_at: float | None = None
         self._recognising: asyncio.Task[None] | None = None
 
     def hear(self, audio: Audio) -> None:
@@ -118,7 +120,7 @@ class Ears:
         echo = self.echo.masks(t, level_db(frame), voiced=self._speaking, learn=not in_turn) and not in_turn
         voiced = self._speaking and not echo
         self._monitor.push(frame, t, voiced)
-        over_agent = self._hearer.sounding and not self.policy.open
+        over_agent = self._is_aside() if self.policy.open else self._hearer.sounding
         voiced = self._foreground.admits(
             t, level_db(frame), voiced=voiced, over_agent=over_agent, crowded=self._health.crowded
         )
@@ -129,7 +131,9 @@ class Ears:
     def _act(self, decisions: list[Decision]) -> None:
         for decision in decisions:
             match decision:
-                case Began():
+                case Began(start):
+                    over_agent = self._hearer.sounding and self._hearer.talking_over(start)
+                    self._overlap_at = start if over_agent else None
                     self._turn = list(self._recent)[
                         -CLOSE_FRAMES if self._foreground.crowded(self._t) else 0 :
                     ]
@@ -148,6 +152,10 @@ class Ears:
                 case Dropped():
                     self._end_turn()
                     self._hearer.on_no_turn(decision)
+
+    def _is_aside(self) -> bool:
+        """Whether the turn began over the agent, and has never been as loud as the caller is."""
+        return self._overlap_at is not None and self._foreground.loud_at < self._overlap_at - HOLD_S
 
     def _turn_audio(self) -> Audio:
         """When somebody else is talking, it ends soon after the caller's last loud sound."""
@@ -180,6 +188,8 @@ class Ears:
         finally:
             scoring.cancel()
         self.recognising_s = self._hearer.now() - began
+        if self._is_aside() and (self._foreground.crowded(self._t) or not is_firm(heard.text)):
+            heard = replace(heard, text="")
         self._act(self.policy.recognised(self._time(), asked.revision, heard))
         if heard.text and self.policy.open:
             self._hearer.on_words(heard)

@@ -21,7 +21,7 @@ CROWDED_FRAMES = 30
 
 
 class Foreground:
-    """A quieter voice never interrupts. Once it has talked on over the agent, it does not answer either."""
+    """A quieter voice is heard until it has talked on over the agent. From then on it is somebody else."""
 
     def __init__(self) -> None:
         self._powers: deque[float] = deque(maxlen=3)
@@ -48,7 +48,7 @@ class Foreground:
             return True
         if quiet_s > TRAILING_S if runs_on else over_agent:
             self._overheard.append(t)
-        return not (over_agent or crowded)
+        return not crowded
 
     def crowded(self, t: float) -> bool:
         return len(self._overheard) == CROWDED_FRAMES and t - self._overheard[0] < MEMORY_S

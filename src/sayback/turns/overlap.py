@@ -8,7 +8,7 @@ from sayback.words import FILLER, phrases, plain
 _LISTENING = phrases(
     r"m+ ?h+m+|uh ?huh|huh|a ?ha|(?:all ?)?right|ye+a?h?|yes|ya|yep|yup|ok(?:ay)?|kay|sure|got ?(?:it|cha)|i see",
     r"good|great|fine|cool|nice|wow|thanks|thank you|you|hello|hi|hey|of course|exactly|correct|thats|true|please",
-    r"perfect|absolutely|aye|go ahead|go on|u+[hm] ?h[ua]m+",
+    r"perfect|absolutely|aye|go ahead|go on|yay|[aou]h?m+|h[ua]m+",
     FILLER,
 )
 _FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel")
