@@ -83,6 +83,8 @@ def _converted() -> Path:
 
 
 def _voice_names(name: str) -> tuple[str, str]:
+    if name.count("-") != 2:
+        raise SaybackError(f"{name!r} is not the name of a Piper voice. Names look like {VOICE}.")
     locale, speaker, quality = name.split("-")
     model = f"{locale.split('_')[0]}/{locale}/{speaker}/{quality}/{name}.onnx"
     return model, f"{model}.json"

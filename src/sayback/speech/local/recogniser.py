@@ -23,7 +23,6 @@ ANYTHING = Expectation()
 NOTHING = Heard("")
 MAYBE_SPEECH = 0.2
 SURELY_SPEECH = 0.6
-SURE_YES = 0.995
 SURE_CODE = 0.99
 SPELLER_ALONE = 0.7
 """The confidence in a text that only repeats the speller's reading, and so is no second opinion."""
@@ -92,11 +91,7 @@ class Recogniser:
 
     def _transcribe(self, encoded: Encoded, expectation: Expectation, chances: Audio) -> Transcript:
         """Whisper's words, steered by what the speller heard, and checked against how much it heard."""
-        if (
-            expectation.kind == "yesno"
-            and chance_of(YES, chances) < SURE_YES
-            and chance_of(NO, chances) < 0.5
-        ):
+        if expectation.kind == "yesno" and chance_of(NO, chances) < 0.5:
             expectation = ANYTHING  # shown a yes-or-no question, Whisper hears a yes in any short sound
         spoken = len(best_words(chances))
         said = self.whisper.decode(

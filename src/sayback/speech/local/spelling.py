@@ -16,7 +16,7 @@ BEAM = 32
 SHOWN = 12
 FAINT = 2e-4
 """A word with less chance than this at a step is not considered there."""
-SHARPNESS = 1.0
+SHARPNESS = 0.85
 """Each step's chances are raised to this power, which calibrates the strings' probabilities."""
 OH_IS_ZERO = {(True, True): 0.98, (True, False): 0.75, (False, True): 0.3, (False, False): 0.02}
 """How often "oh" is the digit, by whether numbers come before it and after it."""
