@@ -42,7 +42,11 @@ class Caller:
         self._voice = voice
         self.page, self.wav, self.events = page, wav, []
         self._news, self._turns = asyncio.Queue(), 0
-        page.on("websocket", lambda socket: socket.on("framereceived", self._receive))
+        page.on("websocket", self._follow)
+
+    def _follow(self, socket):
+        socket.on("framereceived", self._receive)
+        socket.on("close", lambda _: self._news.put_nowait({"type": "end"}))
 
     def _receive(self, frame):
         if isinstance(frame, str):
@@ -50,14 +54,16 @@ class Caller:
 
     async def prompt(self):
         """The agent's next line once it is waiting for an answer, or None once it has acted or gone."""
-        line = None
+        line = state = None
         while True:
             self.events.append(event := await self._news.get())
             if event["type"] in ("tool", "end"):
                 return None
             if event["type"] == "agent":
                 line = event
-            if line and event.get("state") == "listening":
+            if event["type"] == "state":
+                state = event["state"]
+            if line and state == "listening" and self._news.empty():
                 return line
 
     async def say(self, text):
@@ -65,7 +71,7 @@ class Caller:
         speech = await asyncio.to_thread(self._voice, text)
         soundfile.write(self.wav, np.pad(speech, (RATE // 5, RATE)), RATE)
         self._turns += 1
-        await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2)
+        await self.page.get_by_label("Microphone").select_option(index=1 + self._turns % 2, force=True)
 
     def answer(self, line):
         if line["purpose"] == "greeting":

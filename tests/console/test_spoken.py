@@ -55,18 +55,23 @@ async def hear_a_sample(site, tabs):
     await assert_usable(page)
     await page.get_by_role("link", name="Board").click()
     await expect(page.locator(".call", has_text="Sample")).to_have_count(1)
-    await page.close()
+    assert tabs.faults == []
 
 
-@pytest.mark.timeout(420)
-async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path, tabs):
+@pytest.mark.timeout(300)
+async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(tmp_path):
     """The calls run in real time, so they share one test, and one server."""
     voice = rehearsed_voice()
+
+    async def clean_then_sample():
+        call = await ring(site, tmp_path / "clean.wav", voice, noise=0)
+        async with chromium() as browser:
+            await hear_a_sample(site, Tabs(browser))
+        return call
+
     async with calls_site(speech=True) as site:
-        clean, noisy, _ = await asyncio.gather(
-            ring(site, tmp_path / "clean.wav", voice, noise=0),
-            ring(site, tmp_path / "noisy.wav", voice, noise=0.5),
-            hear_a_sample(site, tabs),
+        clean, noisy = await asyncio.gather(
+            clean_then_sample(), ring(site, tmp_path / "noisy.wav", voice, noise=0.5)
         )
     assert noisy["risk"] > clean["risk"] + 0.1
     steps = [event.get("purpose", event["type"]) for event in noisy["events"]]
