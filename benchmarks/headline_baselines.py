@@ -3,7 +3,8 @@
 - no gate: the first value heard is sent.
 - line-only gate: the last 5 s are scored once a second and smoothed. A value given in the good band is sent; any
   other is read back once, and a repeat overwrites it.
-- always read back: every value is read back until the caller agrees, three times at most.
+- always read back: every value is read back until the caller agrees. After three refusals the plate is left out, and
+  for anything else there is no dispatch.
 
 Each goes on where the one before stops, so one conversation yields all three. They are handed each of the caller's
 turns whole, and so never suffer from a wrong guess at where a turn ends, as Sayback can.
@@ -75,16 +76,17 @@ class Baselines:
         """What each policy ends with."""
         first = self._ask(fact)
         is_good = self._smoothed_risk() < WARN
-        versions = [first]
+        versions, agreed = [first], None
         while (value := versions[-1]) and len(versions) <= MOST_TRIES:
             line = f"I have the {fact.label} as {value.say(careful=True)}. Is that right?"
             heard = self._hear(line, Expectation(line, "yesno"))
             if read_answer(heard).verdict is None and not _value(fact, heard):
                 heard = self._hear("Sorry, was that a yes or a no?", Expectation(kind="yesno"))
             if read_answer(heard).verdict is Verdict.YES:
+                agreed = value
                 break
             versions.append(value.edit(heard.text) or _value(fact, heard) or self._ask(fact))
-        return first, first if is_good else versions[:2][-1], versions[-1]
+        return first, first if is_good else versions[:2][-1], agreed
 
     def _ask(self, fact: Fact) -> Field | None:
         expectation = Expectation(fact.question, fact.kind.kind(), fact.kind.terms)

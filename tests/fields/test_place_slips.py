@@ -19,5 +19,11 @@ def test_misheard_highway_words_are_mended(text, parts):
     assert (place.road, place.direction, place.exit, place.mile_marker) == parts
 
 
+def test_a_part_can_be_corrected_by_its_name():
+    corner = Location("Park Avenue and Mabel Avenue")
+    assert corner.edit("No, the cross street is Maple Avenue.") == "Park Avenue and Maple Avenue"
+    assert Location("I-90 at exit 2").edit("No, the road is I-94.") == "I-94 at exit 2"
+
+
 def test_a_real_market_stays_a_market():
     assert "Market" in Location.parse("I'm outside the Mile End Market", asked=True).value

@@ -81,6 +81,16 @@ def test_adding_a_part_keeps_what_was_known_of_the_others():
     assert after.confidence > hear(Location, "I-95 northbound at exit 12").confidence
 
 
+def test_a_landmark_added_on_a_rough_line_can_be_confirmed():
+    belief, words = hear(Location, "I-95 at exit 12"), "by the Shell station"
+    added = belief.revise(belief.best.edit(words), Heard(words, confidence=0.05, risk=0.9))
+    assert 0 < added.confidence < added.agree(1).confidence
+
+
+def test_a_make_that_cannot_be_heard_can_be_spelled():
+    assert hear(Vehicle, "Yes, you be are you.", spelled=spelled(SUBRU=0.5)).best == "Subaru"
+
+
 def test_a_different_town_is_a_different_place():
     belief = hear(hear(Location, "Main Street in Stamford").reject(), "Main Street in Stratford")
     assert belief.best == "Main Street in Stratford"

@@ -1,4 +1,4 @@
-"""What recognisers make of the words of a highway on a noisy line."""
+"""What recognisers make of the words of a highway on a noisy line, and other ways of naming its parts."""
 
 import re
 
@@ -12,6 +12,8 @@ _SLIPS = tuple(
             rf"\b{_MILE}[\s,-]+(?:mar[a-z]{{0,5}}|mast[a-z]{{0,3}}|must[a-z]{{0,3}})\b{_NUMBER}[\s,.-]*",
             "mile marker ",
         ),
+        (r"\b(?:the|my) cross street is\b", "near"),
+        (r"\b(?:the|my) (?:road|street|highway) is (?=(?-i:[A-Z\d]))", "on "),
         (r"\bthat'?s (?=mile marker|exit)", "at "),
         (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
         (r"(?<=\d),? (?:is|he's|ease) ?(?:found|bound)\b", " eastbound"),

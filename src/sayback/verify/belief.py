@@ -19,11 +19,12 @@ WRONG_YES = 0.1
 """How often a caller agrees to a wrong read-back."""
 SECOND_YES = 0.75
 """How much a yes counts against the one before: a caller who let one read-back slip may let the next."""
-WRONG_NO = 0.02
+WRONG_NO = 0.04
 """How often a right read-back seems to get a no."""
 WORTH_OFFERING = 0.1
 """The least chance at which a value that nobody said may lead, unless what they said is far less likely."""
-PARDON = 0.6
+PARDON = 0.75
+"""The chance at which a rejected value may be offered again."""
 WORTH_ASKING = 0.4
 """The least confidence that a question must promise."""
 RIVAL_SHARE = 0.12

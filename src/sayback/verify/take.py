@@ -51,8 +51,9 @@ class Take:
 
     def contradicts(self, question: Question) -> bool:
         """Whether the turn gives the value that was just read back as something else, which is as good as a no."""
-        name = question.name
-        return name in self.attempts and self.attempts[name][1].value != question.values.get(name)
+        name = question.name or ""
+        _, reading = self.attempts.get(name, (None, None))
+        return reading is not None and reading.certainty > 0.5 and reading.value != question.values.get(name)
 
     def _share_out(self, question: Question | None) -> None:
         """The likelier a field is to be meant, the sooner it looks at the words."""

@@ -51,6 +51,7 @@ class Mention:
     odds: Mapping[str, Odds]
     trust: float
     is_rejected: bool = False
+    is_edit: bool = False
 
 
 def parts_of(value: Field) -> Mapping[str, str]:
@@ -72,7 +73,10 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
     if not (readings := [each for each in (reading, *others) if each]):
         return None
     first, *rivals = (parts_of(each.value) for each in readings)
-    sure = trust(heard) * (1.0 if is_exact(heard) else readings[0].certainty) * (1.0 if reading else 0.5)
+    certainty = readings[0].certainty ** (
+        0.4 if "make" in first else 1.0
+    )  # Few makes and models sound alike.
+    sure = trust(heard) * (1.0 if is_exact(heard) else certainty) * (1.0 if reading else 0.5)
     if first.get("road", "").isdigit() and not is_exact(heard):
         sure **= 2  # What came before the number was lost, and a digit may have gone with it.
     odds = {

@@ -122,7 +122,11 @@ def _spelled_name(heard: Heard, name: str, own: str) -> str | None:
     if name in NUMBERED or NUMERAL.search(own) or not own or not letters:
         return None
     first, _, sort = own.partition(" ")
-    return own if first.upper() in letters else f"{letters[0].title()} {sort}".strip()
+    if first.upper() in (*letters, *(guess.value for guess in heard.spelled)) or first.upper().startswith(
+        letters[0]
+    ):
+        return own
+    return f"{letters[0].title()} {sort}".strip()
 
 
 def _number_in(heard: Heard) -> str:

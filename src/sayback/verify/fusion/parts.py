@@ -114,7 +114,7 @@ class Parts:
             earlier.pop(dict(old).get(name, ""), None)
             for option, ratio in heard_odds(text, fault(sure, name, {name: text}), heard).items():
                 earlier[option] = earlier.get(option, 1.0) ** ECHO * ratio
-        return replace(self, mentions=(Mention(value, odds, max(sure, self._frame.trust)),))
+        return type(self)(self.kind, (Mention(value, odds, max(sure, self._frame.trust), is_edit=True),))
 
     def weigh(self, verdict: Callable[[Key], float], answers: tuple[Answer, ...]) -> dict[Key, float]:
         options = self._options(answers)
@@ -178,7 +178,8 @@ class Parts:
                 if names.isdisjoint(group):
                     names.add(next((name for name in reversed(heard) if name in group), group[0]))
         options = {name: self._chances(name, answers) for name in sorted(names)}
-        if self._needs and all(name in heard for name in names):
+        is_just_edited = self.mentions[-1].is_edit and not self.rejected
+        if self._needs and not is_just_edited and all(name in heard for name in names):
             least = KEPT_AFTER_A_NO if self.rejected else KEPT
             return {
                 name: each

@@ -16,11 +16,15 @@ def is_exact(heard: Heard) -> bool:
     return heard.source is not Source.SPEECH
 
 
+def risk_of(heard: Heard) -> float:
+    return UNKNOWN_RISK if heard.risk is None else min(max(heard.risk, 0.0), 1.0)
+
+
 def trust(heard: Heard) -> float:
     """The chance that a value of ordinary length was transcribed without a fault."""
     if is_exact(heard):
         return EXACT
-    line = 0.9 - 0.6 * (UNKNOWN_RISK if heard.risk is None else min(max(heard.risk, 0.0), 1.0))
+    line = 0.9 - 0.6 * risk_of(heard)
     if heard.confidence is None:
         return line
     own, lines = CALIBRATED if heard.spelled else UNCALIBRATED

@@ -9,12 +9,12 @@ from typing import Self
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from sayback.fields import Field, Reading, read_characters
+from sayback.fields import Field, Plate, Reading, read_characters
 from sayback.heard import Heard
 from sayback.verify.fusion.channel import Aligner, Profile
 from sayback.verify.fusion.confusions import Alphabet, Table, alphabet_of
 from sayback.verify.fusion.sounds import ANCHORED, Sound, by_sound, is_corrected
-from sayback.verify.fusion.trust import is_exact, trust
+from sayback.verify.fusion.trust import is_exact, risk_of, trust
 
 USUAL_LENGTH = 7
 MOST_ALTERNATIVES, MOST_LOOSE, MOST_LENGTHS = 6, 2, 3
@@ -24,8 +24,13 @@ LOOSE, STRAY, CUT, CUT_SHORT = 6.0, 0.005, 0.06, 1.0
 """Against the distrust in a transcript: the weight of its reading by sound, the chance that it is no attempt, and the
 chance that an end is missing from one that looks whole and from one that does not."""
 ODD, SCRAP = 0.05, 0.1
+"""The prior under which a reading may be only a scrap of the value, and the chance that it is."""
+LOST_END = 0.3
+"""Against the line's risk, the chance that a value which could be longer has lost a character at an end."""
+POOR = 0.35
+"""A transcript with less confidence is no guide to where the value lies."""
 _DIGIT_LIKE = {"H": "8", "O": "0", "Q": "2"}
-SPELLER_SAY, TRANSCRIPT_SAY = 0.8, 0.4
+SPELLER_SAY, TRANSCRIPT_SAY = 1.0, 0.25
 """The two listen to the same sound, so together they count for little more than one."""
 
 
@@ -65,17 +70,21 @@ def fault_rate(trust: float) -> float:
 def witnesses(kind: type[Field], heard: Heard, reading: Reading | None) -> tuple[Witness, ...]:
     transcript, speller = _transcript(kind, heard, reading), _speller(kind, heard, reading)
     if not is_exact(heard):
-        transcript, speller = (each and _minding_its_length(kind, each) for each in (transcript, speller))
+        transcript, speller = (
+            each and _minding_its_length(kind, each, heard) for each in (transcript, speller)
+        )
     if transcript and speller:
         return replace(speller, say=SPELLER_SAY), replace(transcript, say=TRANSCRIPT_SAY)
     return tuple(filter(None, (speller, transcript)))
 
 
-def _minding_its_length(kind: type[Field], witness: Witness) -> Witness:
-    """What is too short or too long for its kind is as likely to be a scrap of the value as the value."""
-    if kind.prior(kind.from_spelling(witness.best)) >= ODD:
-        return witness
-    return replace(witness, stray=max(witness.stray, SCRAP), cut=max(witness.cut, SCRAP))
+def _minding_its_length(kind: type[Field], witness: Witness, heard: Heard) -> Witness:
+    best = witness.best
+    if kind.prior(kind.from_spelling(best)) < ODD:
+        return replace(witness, stray=max(witness.stray, SCRAP), cut=max(witness.cut, SCRAP))
+    if issubclass(kind, Plate) and len(best) < USUAL_LENGTH:
+        return replace(witness, cut=max(witness.cut, LOST_END * risk_of(heard)))
+    return witness
 
 
 def _transcript(kind: type[Field], heard: Heard, reading: Reading | None) -> Witness | None:
@@ -146,6 +155,9 @@ def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[
     if not guesses or reading is None:
         return guesses
     own, takes_back = reading.value.spelling(), is_corrected(heard.text)
+    is_poor = heard.confidence is not None and heard.confidence < POOR
+    if is_poor and not takes_back and kind.prior(kind.from_spelling(guesses[0][0])) >= ODD:
+        return guesses
     is_alone = len(read_characters(heard.text, kind.alphabet)) <= len(own) and not re.search(
         r"\d", reading.rest
     )
@@ -166,9 +178,8 @@ def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[
 
 def _within(alphabet: str, text: str) -> str:
     """Where only digits can occur, an H was an eight, and most other letters were no character."""
-    return "".join(
-        char if char in alphabet else _DIGIT_LIKE.get(char, "") if "0" in alphabet else "" for char in text
-    )
+    characters = (char if char in alphabet else _DIGIT_LIKE.get(char, "?") for char in text)
+    return "".join(char for char in characters if char in alphabet)
 
 
 def _normalised(weights: dict[str, float]) -> dict[str, float]:
