@@ -26,6 +26,11 @@ def test_a_caller_with_no_keypad_is_asked_aloud_instead():
     assert call.slot("location").value.exit == "81"
 
 
+def test_the_keypad_is_not_offered_again_once_it_has_failed():
+    call = rough("yes", keypad=True)
+    assert "keypad" not in call.speak("I-95 northbound at exit 22", "no", "Sorry, I called you to keep that")
+
+
 def test_a_road_from_one_try_and_an_exit_from_another_add_up():
     call = rough("yes")
     call.speak("I-95 northbound", "no, northbound at exit 22", confidence=0.3)

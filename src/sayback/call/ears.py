@@ -21,6 +21,8 @@ from sayback.turns.policy import Began, Decision, Dropped, Recognise, Resumed, R
 ONSET, OFFSET = 0.5, 0.35
 """The chance of speech at which it begins, and under which it ends."""
 LEAD_IN_FRAMES, CLOSE_FRAMES = 10, 6
+WORD_FRAMES = 40
+"""A turn that is longer than this, with its lead-in and its pause, is more than one word."""
 STALLED_S = 0.5
 """How far the audio may fall behind the clock before it counts as having had a gap."""
 MOST_BACKLOG_FRAMES = 30 * RATE // FRAME
@@ -62,7 +64,7 @@ class Ears:
         self._stamp = self._t = 0.0
         self._recent: deque[Audio] = deque(maxlen=LEAD_IN_FRAMES)
         self._turn: list[Audio] = []
-        self._speaking = False
+        self._speaking = self._wants_a_word = False
         self._overlap_at: float | None = None
         self._recognising: asyncio.Task[None] | None = None
 
@@ -81,6 +83,7 @@ class Ears:
                 self._frames.put_nowait((self._stamp, frame))
 
     def expect(self, expectation: Expectation) -> None:
+        self._wants_a_word = expectation.kind in ("", "yesno")
         self._listener.expect(expectation)
 
     def tick(self) -> None:
@@ -121,6 +124,7 @@ class Ears:
         voiced = self._speaking and not echo
         self._monitor.push(frame, t, voiced)
         over_agent = self._is_aside() if self.policy.open else self._hearer.sounding
+        self._foreground.brief = self._wants_a_word and len(self._turn) < WORD_FRAMES
         voiced = self._foreground.admits(
             t, level_db(frame), voiced=voiced, over_agent=over_agent, crowded=self._health.crowded
         )
@@ -158,10 +162,10 @@ class Ears:
         return self._overlap_at is not None and self._foreground.loud_at < self._overlap_at - HOLD_S
 
     def _turn_audio(self) -> Audio:
-        """When somebody else is talking, it ends soon after the caller's last loud sound."""
+        """When somebody else is talking, a one-word answer ends soon after the caller's last loud sound."""
         after = (
             round(min(self._t - self._foreground.loud_at, 1.0) * RATE / FRAME)
-            if self._foreground.crowded(self._t)
+            if self._foreground.crowded(self._t) and self._foreground.brief
             else 0
         )
         frames = self._turn[: max(len(self._turn) - max(after - CLOSE_FRAMES - 2, 0), 1)]

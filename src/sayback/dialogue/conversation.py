@@ -216,7 +216,7 @@ class Conversation:
         if self.desk.finished:
             return [HangUp("completed")]
         match alarm:
-            case Alarm.NUDGE if gate and gate.question and gate.question.step is Step.KEYPAD:
+            case Alarm.NUDGE if gate and gate.question and gate.question.wants_keys:
                 return gate.miss()
             case Alarm.NUDGE | Alarm.LONG:
                 words = lines.STILL_THERE if alarm is Alarm.NUDGE else lines.NEARLY_OUT_OF_TIME

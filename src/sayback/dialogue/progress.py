@@ -25,7 +25,7 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
         return unsure
     answer = read_answer(heard)
     if gate.settled_by(heard):
-        return Progress.COMPLETE
+        return Progress.COMPLETE if question.doubt and question.doubt.options else Progress.UNSURE
     if answer.verdict and question.wants_a_yes and heard.source is Source.KEYPAD:
         return Progress.COMPLETE
     if answer.verdict is Verdict.YES and question.wants_a_yes:

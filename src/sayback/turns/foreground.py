@@ -12,8 +12,8 @@ MARGIN_DB, SPEAKING_MARGIN_DB, SPEAKING_S = 4.0, 5.5, 0.9
 """How far under the caller's usual peak a voice stays to be somebody else's, and the same in mid-speech."""
 SPREAD_DB = 5.0
 """Peaks this close to the loudest are the caller's."""
-HOLD_S = 0.4
-"""The caller's own soft syllables follow a loud one within this time."""
+HOLD_S, LONG_HOLD_S = 0.4, 1.2
+"""The caller's own soft syllables follow a loud one within this time, or the longer in a sentence."""
 PAUSE_S, TRAILING_S = 0.3, 4.0
 """Quiet speech that runs on from the caller's with no pause is the caller trailing off, for this long."""
 CROWDED_FRAMES = 30
@@ -24,6 +24,8 @@ class Foreground:
     """A quieter voice is heard until it has talked on over the agent. From then on it is somebody else."""
 
     def __init__(self) -> None:
+        self.brief = True
+        """Whether one word is all that is expected, so that whatever follows it is somebody else's."""
         self._powers: deque[float] = deque(maxlen=3)
         self._peaks: dict[int, float] = {}
         self._overheard: deque[float] = deque(maxlen=CROWDED_FRAMES)
@@ -44,7 +46,10 @@ class Foreground:
             self.loud_at = t
         runs_on, quiet_s = self.loud_at >= self._paused_at, t - self.loud_at
         crowded = crowded or self.crowded(t)
-        if quiet_s <= (TRAILING_S if runs_on and not crowded else HOLD_S):
+        hold_s = (
+            HOLD_S if not runs_on else TRAILING_S if not crowded else HOLD_S if self.brief else LONG_HOLD_S
+        )
+        if quiet_s <= hold_s:
             return True
         if quiet_s > TRAILING_S if runs_on else over_agent:
             self._overheard.append(t)

@@ -13,7 +13,7 @@ from sayback.verify.fusion.model import Answer, Model, SoFar
 from sayback.verify.fusion.parts import Parts
 from sayback.verify.fusion.place_questions import Place
 from sayback.verify.fusion.spelling import Spelling
-from sayback.verify.fusion.trust import CLEAR, is_exact, trust
+from sayback.verify.fusion.trust import CLEAR, is_exact, risk_of, trust
 
 WRONG_YES = 0.1
 """How often a caller agrees to a wrong read-back."""
@@ -23,6 +23,8 @@ WRONG_NO = 0.04
 """How often a right read-back seems to get a no."""
 WORTH_OFFERING = 0.1
 """The least chance at which a value that nobody said may lead, unless what they said is far less likely."""
+ROUGH = 0.4
+"""On a line with this risk, a rejected value that is heard again may well be the same mistake."""
 PARDON = 0.75
 """The chance at which a rejected value may be offered again."""
 WORTH_ASKING = 0.4
@@ -60,7 +62,10 @@ class Belief:
             return self
         if is_exact(heard):
             return type(self)(self.kind, attempts.afresh(), _leader=attempts.latest())
-        barred = self._barred - {attempts.latest()} if trust(heard) >= CLEAR else self._barred
+        is_plain = (
+            trust(heard) >= CLEAR and risk_of(heard) < ROUGH and self._noes.count(attempts.latest()) < 2
+        )
+        barred = self._barred - {attempts.latest()} if is_plain else self._barred
         if self._attempts and attempts.replaces(before.latest() if self._best is None else self._best):
             return type(self)(self.kind, attempts.afresh(), _noes=self._noes, _barred=barred)
         return replace(self, _attempts=attempts, _barred=barred, _leader=None)._pardoned()
@@ -74,8 +79,8 @@ class Belief:
             return self
         so_far = SoFar(self._chances, self._answers, max(self._replies.get(old, 1.0), 1.0))
         attempts = self._attempts.revise(old, value, heard, so_far)
-        noes = tuple(key for key in (*self._noes, old) if key != new)
-        return type(self)(self.kind, attempts, _noes=noes, _barred=frozenset(noes), _leader=new)
+        noes = tuple(key for key in (*self._noes, old) if key != new or (key != old and not is_exact(heard)))
+        return type(self)(self.kind, attempts, _noes=noes, _barred=frozenset(noes) - {new}, _leader=new)
 
     def reject(self) -> Self:
         if self._attempts is None or self._best is None:
@@ -195,7 +200,11 @@ class Belief:
 
     def _pardoned(self) -> Self:
         """A rejected value comes back once what has been said since outweighs the no."""
-        outweighed = {key for key in self._barred if self._chances.get(key, 0.0) >= PARDON}
+        outweighed = {
+            key
+            for key in self._barred
+            if self._chances.get(key, 0.0) >= PARDON ** (1 / max(self._noes.count(key), 1) ** 2)
+        }
         return replace(self, _barred=self._barred - outweighed) if outweighed else self
 
     def _verdict(self, key: Any) -> float:

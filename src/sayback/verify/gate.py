@@ -168,7 +168,7 @@ class Gate:
         if question is None:
             return []
         self._wait = replace(self._wait, misses=self._wait.misses + 1)
-        if question.step is Step.KEYPAD and self.asked:
+        if question.wants_keys and self.asked:
             self._channels = self._channels.voice_only()
         if question.wants_a_yes and self._wait.misses <= (MOST_MISSES if question.blocks else 1):
             if not self.asked:

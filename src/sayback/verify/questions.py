@@ -38,6 +38,11 @@ class Question:
     def plain(self) -> "Question":
         return self._led_by(())
 
+    @property
+    def wants_keys(self) -> bool:
+        doubt = self.doubt
+        return self.step is Step.KEYPAD or (doubt is not None and doubt.question not in self.prompt.parts)
+
     def after(self, *lead: str) -> "Question":
         return self._led_by((*self.prompt.parts[: self.leads], *lead))
 

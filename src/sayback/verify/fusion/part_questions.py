@@ -25,6 +25,8 @@ from sayback.words import plain
 Key = tuple[tuple[str, str], ...]
 NUMBERED = ("exit", "mile marker")
 SPELL = "Please spell just the {}, letter by letter."
+LONGEST_NUMBER = 7
+"""Words. A longer turn holds more than the number that was asked for."""
 _DENIED = re.compile(r"(?i)\bnot\b[^,.;]*")
 
 
@@ -131,10 +133,16 @@ def _spelled_name(heard: Heard, name: str, own: str) -> str | None:
 
 def _number_in(heard: Heard) -> str:
     """A short number, which may have been said twice over, as in "fifty, five zero"."""
+    if len(heard.text.split()) > LONGEST_NUMBER:
+        return ""
     digits = digits_in(heard.text)
     if len(digits) > 3 and digits == digits[: len(digits) // 2] * 2:
         digits = digits[: len(digits) // 2]
     spelled = spelled_numbers(replace(heard, text=""), "")
     surest = max(spelled, key=spelled.__getitem__, default="")
-    digits = surest if spelled.get(surest, 0.0) > 0.6 and surest != digits * 2 else digits
+    digits = (
+        surest
+        if spelled.get(surest, 0.0) > 0.6 and len(digits) <= len(surest) and surest != digits * 2
+        else digits
+    )
     return digits if len(digits) < 5 else ""
