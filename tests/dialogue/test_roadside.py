@@ -197,6 +197,18 @@ def test_asking_for_a_read_back_again_is_not_a_no(turn):
     assert call.reply == call.say(turn)
 
 
+def test_repeating_an_agreed_value_does_not_repeat_the_last_question_for_ever():
+    call = Script(risk=0.8)
+    for detail in DETAILS:
+        call.say(detail)
+        while "Is that right?" in call.reply:
+            call.say("yes")
+    assert "go ahead" in call.reply
+    assert "yes or a no" in call.say(NUMBER)
+    call.say(*[NUMBER] * 4)
+    assert call.of(HandOff)
+
+
 def test_a_spoken_cancel_is_confirmed_first():
     call = Script(*DETAILS, "yes")
     call.speak("cancel that", "no", confidence=0.99)

@@ -50,7 +50,7 @@ def test_a_missing_licence_package_or_scorer_is_named(monkeypatch):
     with pytest.raises(SaybackError, match="AIC_SDK_LICENSE"):
         open_scorer("tyto")
     monkeypatch.setitem(sys.modules, "aic_sdk", None)
-    with pytest.raises(SaybackError, match=r"sayback\[tyto\]"):
+    with pytest.raises(SaybackError, match="uv sync --extra tyto"):
         open_scorer("tyto")
     with pytest.raises(SaybackError, match="builtin or tyto"):
         open_scorer("dnsmos")

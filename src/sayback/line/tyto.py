@@ -11,6 +11,7 @@ from sayback.audio import RATE, Audio
 from sayback.errors import SaybackError
 from sayback.line.score import Cause, Score, level_db
 
+INSTALL = "In the checkout, run `uv sync --extra tyto`"
 MODEL_IDS = {7: "tyto-1.1-l-16khz", 8: "tyto-1.2-l-16khz"}
 """Each SDK reads one file format, and each format has one Tyto. Both have Sayback's bands."""
 CAUSES = {
@@ -59,7 +60,7 @@ def download() -> Path:
     sdk = _sdk()
     version = sdk.get_compatible_model_version()
     if version not in MODEL_IDS:
-        raise SaybackError("This version of aic-sdk is not supported. Install sayback[tyto] again.")
+        raise SaybackError(f"This version of aic-sdk is not supported. {INSTALL}.")
     folder = user_cache_path("sayback") / MODEL_IDS[version]
     if present := sorted(folder.glob("*.aicmodel")):
         return present[-1]
@@ -78,5 +79,5 @@ def _sdk() -> ModuleType:
     try:
         import aic_sdk
     except ImportError:
-        raise SaybackError("Tyto is not installed. Install sayback[tyto], or use --scorer builtin.") from None
+        raise SaybackError(f"Tyto is not installed. {INSTALL}, or use --scorer builtin.") from None
     return aic_sdk

@@ -289,6 +289,8 @@ class Gate:
                 return self._change(take.mentioned, heard)
             return self.miss("That's okay.") if cannot_give(heard.text) else None
         was, self.form = self.form[take.touched[0]].value, take.form
+        if question.step is Step.SUMMARY and not question.values and self.form.locked is None:
+            return self.miss()  # The caller has only repeated what was agreed.
         if question.name and question.blocks and self.asked and question.name not in take.touched:
             self.form = self.form.put(self.form[question.name].passed_over(question.step))
         slot = self.form[take.touched[0]]
