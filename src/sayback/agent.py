@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sayback.errors import SaybackError
 from sayback.tools import Function, Tool, tool
@@ -36,9 +36,9 @@ class Agent:
         alerts: Sequence[Alert] = (),
         goodbye: str = "Goodbye.",
         mcp_servers: "Sequence[MCPServer]" = (),
-        stt: "stt.STT | None" = None,
-        llm: "llm.LLM | None" = None,
-        tts: "tts.TTS | None" = None,
+        stt: "stt.STT[Any] | None" = None,
+        llm: "llm.LLM[Any] | None" = None,
+        tts: "tts.TTS[Any] | None" = None,
     ) -> None:
         if goal is not None and not (isinstance(goal, Tool) and goal.confirm):
             raise SaybackError(f"The goal of agent {name} must be a function marked @tool(confirm=True).")
@@ -51,7 +51,7 @@ class Agent:
         self.mcp_servers = tuple(mcp_servers)
         self.stt, self.llm, self.tts = stt, llm, tts
         self.tools: dict[str, Tool] = {}
-        for given in (*tools, *([goal] if goal else [])):
+        for given in [*tools, goal] if goal else tools:
             made = given if isinstance(given, Tool) else tool(given)
             if self.tools.setdefault(made.name, made) is not made:
                 raise SaybackError(f"Agent {name} has two tools named {made.name}: rename one.")

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from sayback.audio import Audio
 from sayback.heard import Expectation, Heard
@@ -56,4 +56,4 @@ class Stack:
     listener: Callable[[Callable[[Heard], None]], Listener]
     """Opens a listener. It calls its argument with the open turn's words whenever they change unasked."""
     voice: Voice
-    llm: "LLM | None" = None
+    llm: "LLM[Any] | None" = None
