@@ -34,3 +34,8 @@ def test_a_yes_that_only_one_recogniser_heard_is_none(text, yes, no, verdict):
 
 def test_an_agreement_outside_the_spellers_words_rests_on_the_text():
     assert answer("Go ahead.", 0.0, 0.0).verdict == "yes"
+
+
+def test_a_bark_that_neither_recogniser_is_sure_of_is_no_yes():
+    heard = Heard("Great!", confidence=0.4, risk=0.5, answers=(Guess("yes", 0.7), Guess("no", 0.0)))
+    assert read_answer(heard).verdict is None

@@ -70,6 +70,8 @@ def read_answer(heard: Heard) -> Answer:
         return Answer(None)
     if heard.source is not Source.SPEECH:
         return Answer(Verdict.YES, 1.0)
+    if chances and yes < 0.8 and (heard.confidence or 0.0) < 0.5:
+        return Answer(None)  # neither recogniser is sure: Whisper makes "Great!" of a bark
     if not agreements:
         said *= 0.8  # "uh-huh" and "uh-uh" differ by one breath
     if chances and (yes > 0.5 or _SPELLER_KNOWS.search(text)):
