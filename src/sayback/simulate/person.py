@@ -79,7 +79,9 @@ class Person:
             return self._say(NO_KEYPAD) if "for yes" not in line else self._verdict()
         if "Press 1 for yes" in line:
             return Reply(keys="1" if self._agrees else "2")
-        if re.search("yes or a no|say: yes", line):
+        if "say: yes" in line:
+            return self._say("Yes, that's correct." if self._agrees else "No, that's wrong.")
+        if "yes or a no" in line:
             return self._verdict()
         if fact and fact.value and (offered := understanding.options(line)):
             return self._choose(fact, line, offered)

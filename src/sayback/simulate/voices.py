@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from random import Random
@@ -23,6 +23,7 @@ WORD_KINDS = ("digit", "letter", "nato", "word", "number_word")
 TELEPHONE_RATE = 7000
 """Twice the highest frequency that a telephone passes."""
 PITCHES = (0.92, 1.0, 1.1, 1.2)
+WORD_GAP_S = 0.05
 SPEEDS = (0.85, 0.95, 1.05)
 CHARACTER_S, PAUSE_S = 0.066, 0.35
 """The local voice's pace: the length of a written character, and of a comma."""
@@ -53,14 +54,22 @@ class Voices:
         for part in speech:
             if not isinstance(part, str):
                 pieces.append(_silence(part))
-            elif speaker := next(
-                (each for each in speakers if set(_words(part)) <= self._words[each].keys()), None
-            ):
-                pieces += _spliced(_words(part), self._words[speaker], rng)
+            elif takes := self._takes(_words(part), speakers, take):
+                pieces += [
+                    piece for each in takes for piece in (_recording(rng.choice(each)), _silence(WORD_GAP_S))
+                ]
             else:
                 sound = self._synthesise(_pronounced(part), speed=speed)
-                pieces.append(_levelled(soxr.resample(sound, RATE * pitch, RATE)))
+                pieces.append(_levelled(soxr.resample(sound, RATE * pitch, RATE), floor=1 / 1500))
         return np.concatenate(pieces)
+
+    def _takes(self, words: list[str], speakers: list[str], take: int) -> list[list[Path]]:
+        """Nobody says a thing twice in just the same way, so a speaker with one take of it gives way to the next."""
+        able = [self._words[each] for each in speakers if set(words) <= self._words[each].keys()]
+        if not able:
+            return []
+        has_takes = all(len(able[0][word]) > 2 for word in words)
+        return [able[0 if has_takes else take % len(able)][word] for word in words]
 
 
 class Hum:
@@ -82,10 +91,6 @@ def _words(phrase: str) -> list[str]:
     return plain(phrase.replace("X-ray", "xray")).split()
 
 
-def _spliced(words: list[str], takes: Mapping[str, list[Path]], rng: Random) -> list[Audio]:
-    return [_recording(rng.choice(takes[word])) for word in words]
-
-
 @cache
 def _recording(path: Path) -> Audio:
     return _levelled(read_recording(path))
@@ -96,11 +101,11 @@ def _pronounced(text: str) -> str:
     return re.sub(r"\bA\b(?! [b-z]| a[^s])", "eigh", text)
 
 
-def _levelled(audio: Audio) -> Audio:
-    """From its first sound to its last, and at the usual level in the band that a telephone passes."""
+def _levelled(audio: Audio, floor: float = 1 / 200) -> Audio:
+    """From its first sound above `floor` to its last, and at the usual level in the band that a telephone passes."""
     narrow = soxr.resample(audio, RATE, TELEPHONE_RATE)
     power = np.square(narrow[: len(narrow) // 70 * 70]).reshape(-1, 70).mean(axis=1)
-    first, last = np.flatnonzero(power > power.max() / 200)[[0, -1]]
+    first, last = np.flatnonzero(power > power.max() * floor)[[0, -1]]
     gain = USUAL_LEVEL / np.sqrt(power[first : last + 1].mean())
     return audio[max(first - 7, 0) * 160 : (last + 7) * 160] * np.float32(gain)
 

@@ -164,7 +164,7 @@ def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[
 
     def cut(text: str) -> str:
         if len(text) <= len(own):
-            return text if is_alone else ""
+            return text if is_alone or len(text) >= len(own) - 1 else ""
         starts = range(len(text) - len(own), len(text) - len(own) - 1 if takes_back else -1, -1)
         windows = (text[start : start + len(own)] for start in starts)
         window = max(windows, key=partial(Levenshtein.similarity, own))
