@@ -51,7 +51,7 @@ class Agent:
         self.mcp_servers = tuple(mcp_servers)
         self.stt, self.llm, self.tts = stt, llm, tts
         self.tools: dict[str, Tool] = {}
-        for given in [*tools, goal] if goal else tools:
-            made = given if isinstance(given, Tool) else tool(given)
+        made_tools = [given if isinstance(given, Tool) else tool(given) for given in tools]
+        for made in [*made_tools, goal] if goal else made_tools:
             if self.tools.setdefault(made.name, made) is not made:
                 raise SaybackError(f"Agent {name} has two tools named {made.name}: rename one.")
