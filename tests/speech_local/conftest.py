@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sayback.audio import RATE
-from sayback.speech.local import local_recogniser, local_voice
+from sayback.speech.local import PiperVoice, local_recogniser
 
 
 @pytest.fixture(scope="session")
@@ -14,4 +14,5 @@ def recogniser():
 
 @pytest.fixture(scope="session")
 def say():
-    return cache(lambda text: np.pad(local_voice().say(text, speed=0.9) / 2, RATE // 5))
+    voice = PiperVoice(steady=True)
+    return cache(lambda text: np.pad(voice.say(text, speed=0.9) / 2, RATE // 5))

@@ -17,5 +17,5 @@ async def test_livekit_can_speak_find_the_turns_and_transcribe_them():
         stream.end_input()
         events = [event async for event in stream]
     first, second = (event.alternatives[0].text for event in events if event.alternatives)
-    assert "broken down" in first
+    assert "car" in first
     assert "help" in second

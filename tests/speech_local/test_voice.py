@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from sayback.speech.local import local_voice
+from sayback.speech.local import PiperVoice, local_voice
 
 
 async def test_a_long_sentence_comes_a_clause_at_a_time_and_can_be_understood(recogniser):
     text = "Please stay in the car, and keep your doors locked."
-    clauses = [audio async for audio in local_voice().speak(text, 16_000)]
+    clauses = [audio async for audio in PiperVoice(steady=True).speak(text, 16_000)]
     assert len(clauses) == 2
     words = recogniser.hear(np.concatenate(clauses)).text.lower()
     assert "stay in the car" in words
