@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks.turns.client import call, now
 from benchmarks.turns.report import percentile_ms
 from benchmarks.turns.scenes import talk_over
+from benchmarks.turns.servers import AGENTS
 from benchmarks.turns.speech import Studio
 from benchmarks.turns.virtual import switchboard
 from sayback.audio import RATE
@@ -122,7 +123,7 @@ async def stutters(address):
 async def measure(options):
     studio, outcomes = Studio(split=options.split), defaultdict(list)
     sounds = Sounds.load(options.data, options.split)
-    async with switchboard() as address:
+    async with switchboard(AGENTS["overlap"]) as address:
         for source in (transcribed, recorded):
             for seed, (group, said, into_s) in enumerate(source(options.data, options.split, studio)):
                 line = (

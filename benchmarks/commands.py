@@ -1,4 +1,4 @@
-"""How long each command keeps a user waiting, with the models already downloaded.
+"""How long each command keeps a user waiting, with the models downloaded and the bytecode compiled.
 
 python -m benchmarks.commands [--repeats 5]
 """
@@ -61,9 +61,9 @@ def start():
 
 
 def report(name, work, repeats):
-    """The median, or the only run of a command that takes over five seconds."""
+    """The median, which leaves out the run that compiles, or the only run of a command over 8 s."""
     times = []
-    while len(times) < repeats and not (times and times[0][0] > 5):
+    while len(times) < repeats and not (times and times[-1][0] > 8):
         began, used = time.perf_counter(), cpu_s()
         work()
         times.append((time.perf_counter() - began, cpu_s() - used))
@@ -78,6 +78,8 @@ def main():
     plate = Studio().say("plate", ("It's four tango romeo x-ray, eight eight two.",), 0).audio
     os.environ["SAYBACK_LOG_LEVEL"] = "warning"
     with TemporaryDirectory() as folder, chdir(folder):
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
         soundfile.write("plate.wav", plate, RATE)
         soundfile.write("hour.wav", np.resize(plate, 3600 * RATE), RATE)
         print("| Command | Wait | CPU |\n|---|---|---|")

@@ -50,8 +50,7 @@ class Race:
                 for scene in self._options.scenes:
                     if stack == "local" or scene != "overlap":
                         print(f"Timing {scene} turns on {stack} speech.", file=sys.stderr)
-                        agent = "talker" if scene == "open" else "roadside"
-                        async with servers.sayback(self._vendors, stack, agent) as ours:
+                        async with servers.sayback(self._vendors, stack, servers.AGENTS[scene]) as ours:
                             play = {"form": self._form, "open": self._open, "overlap": self._overlap}[scene]
                             await play(stack, ours.url, Diary(GAPS_S[stack]))
 
@@ -62,8 +61,10 @@ class Race:
     def _rivals(self, stack, stock_reply, tuned_reply=None):
         urls = {}
         for name, server in self._peers.items():
-            urls[name] = f"{server.url}?stack={stack}&reply={stock_reply}"
-            urls[f"{name} tuned"] = f"{server.url}?stack={stack}&reply={tuned_reply or stock_reply}&tuned=1"
+            urls[name] = f"{server.url}?peer={name}&stack={stack}&reply={stock_reply}"
+            urls[f"{name} tuned"] = (
+                f"{server.url}?peer={name}&stack={stack}&reply={tuned_reply or stock_reply}&tuned=1"
+            )
         return urls
 
     async def _form(self, stack, url, diary):
@@ -110,8 +111,7 @@ def main():
     parser.add_argument("--data", type=Path, help="real recordings, for all that they have the words for")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--stacks", nargs="+", choices=GAPS_S, default=list(GAPS_S))
-    scenes = ("form", "overlap", "open")
-    parser.add_argument("--scenes", nargs="+", choices=scenes, default=scenes)
+    parser.add_argument("--scenes", nargs="+", choices=servers.AGENTS, default=list(servers.AGENTS))
     options = parser.parse_args()
     if options.calls < 1:
         parser.error("--calls must be at least 1")
@@ -120,8 +120,8 @@ def main():
         voice_files(VOICE)
         race = Race(options)
         asyncio.run(race.run())
-    except SaybackError as error:
-        sys.exit(str(error))
+    except* SaybackError as errors:
+        sys.exit(str(errors.exceptions[0]))
     (report.as_json if options.json else report.as_tables)(race.tallies)
 
 

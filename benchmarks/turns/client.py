@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections import deque
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -12,11 +13,12 @@ import numpy as np
 
 from benchmarks.turns.peers.serving import OUT_RATE
 from sayback.audio import RATE, from_pcm, to_pcm
+from sayback.errors import SaybackError
 
 PACKET = RATE // 50
 AUDIBLE = 0.01
 HISS = to_pcm(np.random.default_rng(0).normal(0, 2e-4, 50 * PACKET).astype(np.float32))
-PATIENCE_S = 8.0
+PATIENCE_S, GREETING_S, DIALS = 8.0, 30.0, 3
 
 
 def now():
@@ -65,6 +67,9 @@ class Client:
                 return False
             await asyncio.sleep(0.04)
         return True
+
+    async def greeted(self):
+        return await self.until(lambda: self._sounds, GREETING_S)
 
     async def listen(self, since):
         """Wait until the agent has said something, and finished."""
@@ -119,17 +124,26 @@ async def _connect(url):
 
 
 @asynccontextmanager
-async def call(address):
-    """A call whose greeting has been heard, to a URL or to a function that opens a socket."""
+async def _dial(address):
     async with _connect(address) if isinstance(address, str) else address() as socket:
         client = Client(socket)
         tasks = [asyncio.create_task(work) for work in (client.microphone(), client.loudspeaker())]
         try:
-            if not await client.until(lambda: client.first_sound(0), patience_s=60):
-                raise RuntimeError(f"No greeting came from {address}: {client.events}")
-            await client.listen(0)
             yield client
         finally:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+
+@asynccontextmanager
+async def call(address):
+    """A call whose greeting has been heard, to a URL or to a function that opens a socket."""
+    for _ in range(DIALS):
+        async with _dial(address) as client:
+            if await client.greeted():
+                await client.listen(0)
+                yield client
+                return
+        print(f"No greeting came from {address}.", file=sys.stderr)
+    raise SaybackError(f"{address} does not answer. The machine may be too busy for this benchmark.")

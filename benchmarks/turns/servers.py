@@ -21,6 +21,7 @@ from tests.standins.vendors import open_vendors
 HERE = Path(__file__).parent
 ROOT = HERE.parent.parent
 PIPECAT = HERE / "peers" / "pipecat.txt"
+AGENTS = {"form": "roadside", "overlap": str(HERE / "asker.py"), "open": str(HERE / "talker.py")}
 DELAYS = {"stt_s": 0.15, "llm_s": 0.4, "tts_s": 0.15}
 MODEL_REPLY = "Good question. Stay in the car."
 
@@ -44,10 +45,9 @@ async def providers(recordings, reply=MODEL_REPLY):
         yield vendors
 
 
-def sayback(vendors, stack, agent="roadside", *flags):
-    flags += ("--stack", "deepgram") if stack == "providers" else ()
-    if agent == "talker":
-        agent, flags = str(HERE / "talker.py"), (*flags, "--llm", "openai")
+def sayback(vendors, stack, agent="roadside"):
+    flags = ("--stack", "deepgram") if stack == "providers" else ()
+    flags += ("--llm", "openai") if agent == AGENTS["open"] else ()
     command = "sayback", "serve", agent, "--port", "0", "--db", "sqlite:///calls.db", *flags
     limits = {"SAYBACK_IDLE_S": "120", "SAYBACK_MAX_CALLS": "1000", "SAYBACK_LOG_LEVEL": "warning"}
     return _serving(command, vendors.environment | limits)

@@ -53,12 +53,12 @@ class Socket:
 
 
 @asynccontextmanager
-async def switchboard():
+async def switchboard(agent="roadside"):
     """Gives a function from a `LineSimulator`, or None, to an address that the client can call."""
     store = await Store.open("sqlite://", StoreSettings.model_construct())
     stack = Stack(local_vad().detector, lambda _: Listener(local_recogniser()), Hum())
     settings = CallSettings.model_construct(idle_s=120)
-    runtime = Runtime(load_agent("roadside"), settings, store, stack=stack, scorer=open_scorer("builtin"))
+    runtime = Runtime(load_agent(agent), settings, store, stack=stack, scorer=open_scorer("builtin"))
     try:
         yield lambda line=None: partial(_connect, runtime, line)
     finally:
