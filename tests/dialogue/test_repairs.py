@@ -37,6 +37,13 @@ def test_a_road_from_one_try_and_an_exit_from_another_add_up():
     assert call.slot("location").value.parts() == {"road": "I-95", "direction": "northbound", "exit": "22"}
 
 
+def test_a_garbled_correction_does_not_cost_the_road():
+    call = rough("yes")
+    call.speak("Highway 101 southbound at exit 6", "No. The exit is 6 to 3.", confidence=0.5)
+    call.speak("exit 63", confidence=0.9)
+    assert (call.slot("location").value.road, call.slot("location").value.exit) == ("Highway 101", "63")
+
+
 def test_a_new_value_after_a_no_rules_out_the_old_one():
     call = rough(PLACE, CAR)
     call.speak("4TRX882", confidence=0.95)

@@ -14,6 +14,7 @@ _SLIPS = tuple(
         ),
         (r"\b(?:the|my) cross street is\b", "near"),
         (r"\b(?:the|my) (?:road|street|highway) is (?=(?-i:[A-Z\d]))", "on "),
+        (r"(?<=marker )(\d)\.(\d\d)\b", r"\1\2"),
         (r"\bthat'?s (?=mile marker|exit)", "at "),
         (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
         (r"(?<=\d),? (?:is|he's|ease) ?(?:found|bound)\b", " eastbound"),

@@ -8,7 +8,7 @@ from sayback.verify.slot import Slot, Step
 UNKNOWN_RISK = 0.5
 WORTH_READING = 0.3
 MOST_TRIES = {Step.READ_BACK: 6, Step.DOUBT: 5, Step.RETELL: 3, Step.REST: 3, Step.KEYPAD: 2}
-MOST_STEPS, MOST_STEPS_OPTIONAL = 14, 4
+MOST_STEPS, MOST_STEPS_OPTIONAL = 16, 4
 SECONDS = {Step.READ_BACK: 8, Step.DOUBT: 14, Step.RETELL: 19, Step.KEYPAD: 20}
 """About how long each step takes, with the read-back that must follow it."""
 

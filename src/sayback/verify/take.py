@@ -8,6 +8,8 @@ from rapidfuzz import fuzz
 from sayback.fields import Field, Location, Reading
 from sayback.heard import Heard, Source, joined
 from sayback.verify.form import Form
+from sayback.verify.fusion.mentions import REST, WHOLE, parts_of
+from sayback.verify.fusion.trust import CLEAR, trust
 from sayback.verify.intents import after_denial, cannot_give, corrects
 from sayback.verify.questions import Question
 from sayback.verify.slot import Slot, State, Step
@@ -106,7 +108,7 @@ class Take:
         if slot.value is not None and (edited := slot.value.edit(self.rest)) and edited != slot.value:
             is_bare = heard.source is Source.SPEECH and not _POINTS.search(plain(self.rest))
             self.complete &= not (is_bare and slot.kind.alphabet)
-            if not (is_bare and self._starts_again(slot)):
+            if not (is_bare and self._starts_again(slot)) and not _is_garbled(slot.value, edited, heard):
                 self._put(slot.revise(edited, heard))
                 return
         text = after_denial(self.rest) if checking else self.rest
@@ -190,6 +192,16 @@ class Take:
         slot = self.form[name]
         if (slot.parameter.nullable or not slot.parameter.required) and slot.state is not State.UNAVAILABLE:
             self._put(slot.give_up(self._heard))
+
+
+def _is_garbled(value: Field, edited: Field, heard: Heard) -> bool:
+    """An edit on a rough line that loses a part, or adds words that belong to none, is safer as another attempt."""
+    before, after = parts_of(value), parts_of(edited)
+    is_worse = bool(before.keys() - after.keys() - {REST, WHOLE}) or after.get(REST) not in (
+        None,
+        before.get(REST),
+    )
+    return is_worse and heard.source is Source.SPEECH and trust(heard) < CLEAR
 
 
 def _is_made_whole(after: Slot, heard: Heard, before: Slot) -> bool:

@@ -98,4 +98,4 @@ def _skips(profile: Profile, fault: float) -> Table:
     codes = profile.chances.argmax(axis=1)
     stutters = np.append(1.0, np.where(codes[1:] == codes[:-1], STUTTER, 1.0))
     passed = np.append(0.0, np.log(profile.absent + fault * ADDED * stutters).cumsum())
-    return np.triu(np.exp(np.minimum(passed - passed[:, None], 0.0)))
+    return np.asarray(np.triu(np.exp(np.minimum(passed - passed[:, None], 0.0))))

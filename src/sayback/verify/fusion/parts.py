@@ -39,6 +39,8 @@ SPARE = (REST, "landmark", "model", "body", "year")
 """Parts that are left out when they cannot be made out, if what remains is true and enough to go on."""
 KEPT, KEPT_AFTER_A_NO = 0.7, 0.9
 """How sure a spare part must be to stay."""
+GARBLED = 0.45
+"""With less trust than this, an attempt's words are not worth keeping once one of its parts has changed."""
 ASKABLE = {"road", "exit", "mile marker", "cross street", "make"}
 A_START = 0.5
 """What it is worth to settle one part of a value that is all in doubt."""
@@ -69,7 +71,7 @@ class Parts:
         value, wanted = self._frame.value, dict(key)
         if WHOLE in wanted:
             return self.kind(wanted[WHOLE])
-        if REST not in wanted and wanted.keys() != parts_of(value).keys():
+        if REST not in wanted and (wanted.keys() != parts_of(value).keys() or self._frame.trust < GARBLED):
             value = self.kind("")
         for name in sorted(wanted.keys() - {REST}, key=_ORDER.find):
             if value.parts().get(name) != wanted[name]:
@@ -178,7 +180,7 @@ class Parts:
                 if names.isdisjoint(group):
                     names.add(next((name for name in reversed(heard) if name in group), group[0]))
         options = {name: self._chances(name, answers) for name in sorted(names)}
-        is_just_edited = self.mentions[-1].is_edit and not self.rejected
+        is_just_edited = self.mentions[-1].is_edit and not (self.rejected or answers)
         if self._needs and not is_just_edited and all(name in heard for name in names):
             least = KEPT_AFTER_A_NO if self.rejected else KEPT
             return {
