@@ -275,3 +275,14 @@ def test_a_soft_voice_pauses_the_agent_at_once_but_stops_it_only_with_a_firm_wor
         assert rig.of("agent")[lines].interrupted is stops
 
     run_call(script)
+
+
+@after("yes")
+async def test_a_backchannel_over_the_hint_after_a_question_is_no_answer(rig):
+    await rig.say("repeat that")
+    await rig.begins("Where are you?")
+    await asyncio.sleep(1.8)
+    await rig.say("yeah")
+    await rig.listen()
+    assert rig.of("agent")[-1].text.endswith("will do.")
+    assert rig.of("interruption")[-1].verdict == "backchannel"
