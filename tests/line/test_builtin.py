@@ -61,10 +61,11 @@ def test_a_dropout_of_200_ms_inside_a_number_is_found(rate, speech):
     middle = RATE + np.abs(whole[RATE : 2 * RATE]).argmax()
     score = rate(np.where(np.abs(np.arange(len(whole)) - middle) < RATE // 10, 0, whole))
     assert score.causes["packet_loss"] > 0.5
-    assert score.risk > 1.5 * rate(whole).risk
+    assert score.risk > 0.3 > rate(whole).risk
 
 
-def test_noise_alone_gets_no_score(rate):
-    noise = LineSimulator(Line(noise_snr_db=0, noises=("rain",))).process(np.zeros(5 * RATE, np.float32))
+@pytest.mark.parametrize("kind", ["rain", "traffic", "wind"])
+def test_noise_alone_gets_no_score(rate, kind):
+    noise = LineSimulator(Line(noise_snr_db=0, noises=(kind,))).process(np.zeros(5 * RATE, np.float32))
     with pytest.raises(SaybackError, match="no speech"):
         rate(noise)

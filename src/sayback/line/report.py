@@ -9,9 +9,12 @@ import numpy as np
 from sayback.audio import RATE, Audio
 from sayback.errors import SaybackError
 from sayback.line.score import Model, Score, band_of, leading_cause, level_db
+from sayback.speech.local import local_vad
 
 SILENT_DB = -80.0
 LEAST_SPEECH_S = 0.1
+PLAINLY_SPEECH, FAINT_VOICE = 0.4, 0.2
+"""The share of speech that needs no second opinion, and the detector's chance that bears out a smaller one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +46,7 @@ def report_on(name: str, blocks: Iterable[Audio], model: Model) -> Report:
             raise SaybackError(f"{name} is too short: this scorer needs {model.least_s:g} s.")
         if level_db(audio) > SILENT_DB:
             sounded, score = True, _score(name, audio, model)
-            if score.speech * seconds >= LEAST_SPEECH_S:
+            if _holds_speech(audio, score):
                 windows.append(Window(round(end - seconds, 2), round(end, 2), score))
     if not windows:
         raise SaybackError(
@@ -53,6 +56,13 @@ def report_on(name: str, blocks: Iterable[Audio], model: Model) -> Report:
     weights = [score.speech for score in scores]
     risk, *causes = np.average([[s.risk, *s.causes.values()] for s in scores], 0, weights).tolist()
     return Report(name, round(end, 2), Score(risk, dict(zip(scores[0].causes, causes, strict=True))), windows)
+
+
+def _holds_speech(audio: Audio, score: Score) -> bool:
+    """The scorer takes some gusts and passing cars for a word or two, and the voice detector does not."""
+    if score.speech * len(audio) / RATE < LEAST_SPEECH_S:
+        return False
+    return score.speech >= PLAINLY_SPEECH or max(local_vad().chances(audio)) >= FAINT_VOICE
 
 
 def _score(name: str, audio: Audio, model: Model) -> Score:
