@@ -13,7 +13,7 @@ from sayback.speech.local import local_vad
 
 SILENT_DB = -80.0
 LEAST_SPEECH_S = 0.1
-PLAINLY_SPEECH, FAINT_VOICE = 0.4, 0.2
+PLAINLY_SPEECH, FAINT_VOICE = 0.5, 0.35
 """The share of speech that needs no second opinion, and the detector's chance that bears out a smaller one."""
 
 
