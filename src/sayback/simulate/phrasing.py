@@ -43,7 +43,7 @@ def tell(fact: Fact, manner: Manner, rng: Random, *, named: bool = False, plainl
     assert value is not None
     own = next((each for kind, each in LEAD_INS.items() if isinstance(value, kind) and fact.required), ())
     lead = rng.choice(own or (f"The {fact.label} is",)) if named else rng.choice(own + BARE)
-    if manner is not Manner.FREELY and not named:
+    if not named and (manner is not Manner.FREELY or (plainly and fact.kind.alphabet)):
         lead = ""
     if fact.kind.alphabet:
         return (*filter(None, [lead]), *_spell(value, manner, rng, plainly))

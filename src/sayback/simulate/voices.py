@@ -23,7 +23,8 @@ WORD_KINDS = ("digit", "letter", "nato", "word", "number_word")
 TELEPHONE_RATE = 7000
 """Twice the highest frequency that a telephone passes."""
 PITCHES = (0.92, 1.0, 1.1, 1.2)
-WORD_GAP_S = 0.05
+ANSWERS = {"yes", "no"}
+WORD_GAP_S = 0.08
 SPEEDS = (0.85, 0.95, 1.05)
 CHARACTER_S, PAUSE_S = 0.066, 0.35
 """The local voice's pace: the length of a written character, and of a comma."""
@@ -32,7 +33,7 @@ Synthesiser = Callable[..., Audio]
 
 
 class Voices:
-    """Recordings say whatever one speaker has all the words of. A synthetic voice says the remainder."""
+    """Recordings say whatever one speaker has all the words of, the same one throughout a value. A synthetic voice says the remainder."""
 
     def __init__(self, synthesise: Synthesiser, clips: Sequence[Clip] = ()) -> None:
         self._synthesise = lru_cache(maxsize=256)(synthesise)
@@ -50,6 +51,10 @@ class Voices:
         pitch, rng = pitch or Random(f"{seed} pitch").choice(PITCHES), Random(f"{seed} {take} {speech}")
         speed = round(SPEEDS[(seed + take) % len(SPEEDS)] / pitch**0.5, 1)
         speakers = sorted(self._words, key=lambda speaker: Random(f"{seed} {speaker}").random())
+        words = {
+            word for part in speech if isinstance(part, str) and self._can_say(part) for word in _words(part)
+        }
+        speakers = [each for each in speakers if words - ANSWERS <= self._words[each].keys()] or speakers
         pieces = []
         for part in speech:
             if not isinstance(part, str):
@@ -62,6 +67,9 @@ class Voices:
                 sound = self._synthesise(_pronounced(part), speed=speed)
                 pieces.append(_levelled(soxr.resample(sound, RATE * pitch, RATE), floor=1 / 1500))
         return np.concatenate(pieces)
+
+    def _can_say(self, phrase: str) -> bool:
+        return any(set(_words(phrase)) <= words.keys() for words in self._words.values())
 
     def _takes(self, words: list[str], speakers: list[str], take: int) -> list[list[Path]]:
         """Nobody says a thing twice in just the same way, so a speaker with one take of it gives way to the next."""

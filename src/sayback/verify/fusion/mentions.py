@@ -110,7 +110,7 @@ def spelled_numbers(heard: Heard, number: str) -> dict[str, float]:
     said, chances = digits_in(heard.text), defaultdict[str, float](float)
     start = said.rfind(number)
     for guess in heard.spelled if start >= 0 or not said else ():
-        digits = "".join(NUMERAL.findall(guess.value if said else guess.value.replace("H", "8")))
+        digits = "".join(NUMERAL.findall(guess.value if said else re.sub("[AH]", "8", guess.value)))
         if said:
             digits = digits[_across(said, digits, start) : _across(said, digits, start + len(number))]
         if digits[:1] not in ("", "0") and len(digits) < 5:

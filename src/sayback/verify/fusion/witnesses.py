@@ -29,7 +29,7 @@ LOST_END = 0.3
 """Against the line's risk, the chance that a value which could be longer has lost a character at an end."""
 POOR = 0.35
 """A transcript with less confidence is no guide to where the value lies."""
-_DIGIT_LIKE = {"H": "8", "O": "0", "Q": "2"}
+_DIGIT_LIKE = {"H": "8", "A": "8", "O": "0", "Q": "2"}
 SPELLER_SAY, TRANSCRIPT_SAY = 1.0, 0.25
 """The two listen to the same sound, so together they count for little more than one."""
 
@@ -80,10 +80,10 @@ def witnesses(kind: type[Field], heard: Heard, reading: Reading | None) -> tuple
 
 def _minding_its_length(kind: type[Field], witness: Witness, heard: Heard) -> Witness:
     best = witness.best
-    if kind.prior(kind.from_spelling(best)) < ODD:
+    if (usual := kind.prior(kind.from_spelling(best))) < ODD:
         return replace(witness, stray=max(witness.stray, SCRAP), cut=max(witness.cut, SCRAP))
     if issubclass(kind, Plate) and len(best) < USUAL_LENGTH:
-        return replace(witness, cut=max(witness.cut, LOST_END * risk_of(heard)))
+        return replace(witness, cut=max(witness.cut, LOST_END * risk_of(heard) * usual))
     return witness
 
 
@@ -177,7 +177,7 @@ def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[
 
 
 def _within(alphabet: str, text: str) -> str:
-    """Where only digits can occur, an H was an eight, and most other letters were no character."""
+    """Where only digits can occur, an A or an H was an eight, and most other letters were no character."""
     characters = (char if char in alphabet else _DIGIT_LIKE.get(char, "?") for char in text)
     return "".join(char for char in characters if char in alphabet)
 
