@@ -1,6 +1,6 @@
 """What a sound over the agent's speech does to its reply. Real models, on a virtual clock.
 
-python -m benchmarks.backchannels --data FOLDER [--split test] [--line clean]
+python -m benchmarks.backchannels --data FOLDER [--split test] [--line clean] [--every 1]
 """
 
 import argparse
@@ -9,7 +9,8 @@ import csv
 import re
 import zlib
 from collections import defaultdict
-from itertools import groupby
+from functools import partial
+from itertools import count, groupby
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +66,7 @@ def transcribed(data, split, studio):
             text = " ".join(re.sub("<.*?>", "", turn["text"]).split()[:FIRST_WORDS])
             listens = not LISTENING.sub("", plain(text)).strip()
             if not listens or turn["end"] < host["end"]:
-                said = studio.say("", (_sayable(text),), seed)
+                said = partial(studio.say, "", (_sayable(text),), seed)
                 yield (
                     "transcribed backchannels" if listens else "transcribed interruptions",
                     said,
@@ -81,7 +82,7 @@ def _sayable(text):
 
 def recorded(data, split, studio):
     def keep(audio):
-        return studio.keep("", (), audio * np.float32(USUAL_LEVEL / speech_level(audio)))
+        return partial(studio.keep, "", (), audio * np.float32(USUAL_LEVEL / speech_level(audio)))
 
     for index, clip in enumerate(read_corpus(data, split)):
         if clip.source == "speech_commands" and (word := plain(clip.text)) in ("yes", "no", "stop"):
@@ -107,7 +108,7 @@ def recorded(data, split, studio):
 async def trial(address, said, into_s):
     async with call(address) as client:
         await client.type("Yes.")
-        return await talk_over(client, now(), said, EARLIEST_S + into_s % SPREAD_S), client.events
+        return await talk_over(client, now(), said, EARLIEST_S + into_s % SPREAD_S)
 
 
 async def stutters(address):
@@ -122,14 +123,15 @@ async def stutters(address):
 
 async def measure(options):
     studio, outcomes = Studio(split=options.split), defaultdict(list)
-    sounds = Sounds.load(options.data, options.split)
+    sounds, counts = Sounds.load(options.data, options.split), defaultdict(count)
     async with switchboard(AGENTS["overlap"]) as address:
         for source in (transcribed, recorded):
             for seed, (group, said, into_s) in enumerate(source(options.data, options.split, studio)):
                 line = (
                     LineSimulator(named_line(options.line), sounds, seed) if options.line != "clean" else None
                 )
-                outcomes[group].append((await trial(address(line), said, into_s))[0])
+                if next(counts[group]) % options.every == 0:
+                    outcomes[group].append(await trial(address(line), said(), into_s))
         print("| Sound | Trials | Reply given up | Yield p50 | Yield p95 |\n|---|---|---|---|---|")
         for group, trials in sorted(outcomes.items()):
             ended = [yield_s for given_up, yield_s in trials if given_up]
@@ -137,7 +139,9 @@ async def measure(options):
             print(f"| {group} | {len(trials)} | {len(ended)} ({len(ended) / len(trials):.1%}) | {times} |")
         print("\n| Noise alone | Minutes of agent speech | Pauses in it |\n|---|---|---|")
         for name in NOISY_LINES:
-            lines = (LineSimulator(named_line(name), sounds, seed) for seed in range(NOISY_CALLS))
+            lines = (
+                LineSimulator(named_line(name), sounds, seed) for seed in range(0, NOISY_CALLS, options.every)
+            )
             pauses, talk_s = np.sum([await stutters(address(line)) for line in lines], axis=0)
             print(f"| {name} | {talk_s / 60:.1f} | {pauses:.0f} |")
 
@@ -146,6 +150,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--every", type=int, default=1, help="take one sound in this many")
     parser.add_argument("--line", default="clean")
     run_virtual(measure(parser.parse_args()))
 

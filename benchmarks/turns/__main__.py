@@ -1,6 +1,6 @@
 """Sayback against livekit-agents and Pipecat, stock and tuned, timed on the audio at the client.
 
-python -m benchmarks.turns [--json] [--calls 3] [--data FOLDER]
+python -m benchmarks.turns [--json] [--calls 2] [--data FOLDER]
 """
 
 import argparse
@@ -107,7 +107,7 @@ class Race:
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--json", action="store_true", help="a line for each row, and then the headline")
-    parser.add_argument("--calls", type=int, default=3, help="roadside calls; the other trials grow with it")
+    parser.add_argument("--calls", type=int, default=2, help="roadside calls; the other trials grow with it")
     parser.add_argument("--data", type=Path, help="real recordings, for all that they have the words for")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     parser.add_argument("--stacks", nargs="+", choices=GAPS_S, default=list(GAPS_S))

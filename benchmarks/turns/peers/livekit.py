@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import os
+from contextlib import suppress
 
 import aiohttp
+from fastapi import WebSocketDisconnect
 from livekit.agents import Agent, AgentSession, StopResponse, inference
 from livekit.plugins import cartesia, deepgram, openai
 
@@ -99,9 +101,10 @@ async def take_call(socket, setup):
 
 
 async def write(socket, played):
-    while True:
-        message = await played.outgoing.get()
-        await (socket.send_text(message) if isinstance(message, str) else socket.send_bytes(message))
+    with suppress(WebSocketDisconnect, RuntimeError):
+        while True:
+            message = await played.outgoing.get()
+            await (socket.send_text(message) if isinstance(message, str) else socket.send_bytes(message))
 
 
 if __name__ == "__main__":
