@@ -33,7 +33,7 @@ Synthesiser = Callable[..., Audio]
 
 
 class Voices:
-    """Recordings say whatever one speaker has all the words of, the same one throughout a value. A synthetic voice says the remainder."""
+    """Recordings say what one speaker has all the words of, one speaker a value. A synthetic voice says the rest."""
 
     def __init__(self, synthesise: Synthesiser, clips: Sequence[Clip] = ()) -> None:
         self._synthesise = lru_cache(maxsize=256)(synthesise)
