@@ -18,11 +18,18 @@ from sayback.settings import CallSettings
 from sayback.transports.room_service import open_service
 from sayback.transports.room_worker import Worker
 from sayback.web.admission import Admission
-from tests.server import hum
 from tests.server.support import DESK
 from tests.store.support import until
 
 FRAME = RATE // 50
+HUMMING_SAYBACK = f"""
+import sys
+sys.path.append({str(Path(__file__).parents[2])!r})
+from sayback.cli import main
+from tests.server.hum import humming
+with humming():
+    main()
+"""
 
 
 def environment(project):
@@ -50,7 +57,7 @@ async def worker_process(project, **more):
     log = Path(f"worker-{uuid.uuid4().hex}.log")
     with log.open("w") as output:  # noqa: ASYNC230
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, hum.__file__, "worker", DESK),
+            *(sys.executable, "-c", HUMMING_SAYBACK, "worker", DESK),
             stdout=asyncio.subprocess.PIPE,
             stderr=output,
             env=os.environ | environment(project) | {"SAYBACK_IDLE_S": "60"} | more,
@@ -59,7 +66,7 @@ async def worker_process(project, **more):
 
     async def ready():
         first_line = (await process.stdout.readline()).decode()
-        assert "http://" in first_line, log.read_text()  # noqa: ASYNC240
+        assert "http://" in first_line, (first_line, log.read_text())  # noqa: ASYNC240
         worker.url = first_line.split()[-1]
 
     worker.ready = ready

@@ -22,6 +22,7 @@ from sayback.simulate.sample import sample_caller
 from sayback.simulate.scenarios import Scenario, check, complaints, load_scenarios
 from sayback.simulate.voices import Hum
 from sayback.speech.local import local_stack
+from sayback.speech.local.voice import PiperVoice
 from sayback.store import Store
 from tests.standins.chat import ChatServer, Reply
 
@@ -79,7 +80,8 @@ async def test_judges_grade_the_call_with_the_configured_model(outcome, monkeypa
         assert "ring_back" in json.dumps(server.requests[-1])
 
 
-def test_the_sample_call_mends_a_plate_and_dispatches():
+def test_the_sample_call_mends_a_plate_and_dispatches(monkeypatch):
+    monkeypatch.setattr("sayback.simulate.sample.local_voice", lambda: PiperVoice(steady=True))
     agent = load_agent("roadside")
     caller = sample_caller(agent)
     handset, heard = Handset(caller), []

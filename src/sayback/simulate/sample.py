@@ -19,7 +19,7 @@ PITCH = 0.92
 QUIET = named_line("wideband")
 NOISY = replace(QUIET, noise_snr_db=12, noises=("traffic",))
 SHOWN = {
-    Location: "I-80 eastbound at exit 12",
+    Location: "I-95 northbound at exit 12",
     Vehicle: "blue Honda Accord",
     Plate: "4TRX882",
     Phone: "+12025550123",
@@ -36,7 +36,10 @@ def sample_caller(agent: Agent, region: str = "US") -> SimulatedCaller:
     given = {each.name: SHOWN[each.type] for each in goal.parameters if each.required and each.type in SHOWN}
     facts = facts_for(goal, SEED, region, given)
     slips = tuple(fact.name for fact in facts if fact.kind.alphabet)[:1]
-    person, voices = Person(facts, Habits(slips=slips), SEED, "sample"), Voices(local_voice().say)
+    person, voices = (
+        Person(facts, Habits(volunteers=True, slips=slips), SEED, "sample"),
+        Voices(local_voice().say),
+    )
     line = LineSimulator(QUIET, seed=SEED)
 
     def say(speech: Speech, take: int) -> Audio:
