@@ -11,6 +11,7 @@ from sayback.fields import Location
         ("It is Ruth 17 South sound, that's my own marker 98.", ("Route 17", "southbound", None, "98")),
         ("I'm on I for 05, northbound, at Mile Market 8.", ("I-405", "northbound", None, "8")),
         ("We're on a 90 eastbound at Myo-Marco 34.", ("90", "eastbound", None, "34")),
+        ("I six to four eastbound at mile marker 104.", ("I-64", "eastbound", None, "104")),
         ("I-95 southbound just FAST-X13.", ("I-95", "southbound", "13", None)),
     ],
 )

@@ -56,6 +56,11 @@ def test_other_turns_are_no_answer(text):
     assert answer(b_or_d(), text) is None
 
 
+def test_a_bare_f_may_be_an_s_however_sure_the_speller_is():
+    belief = hear(Plate, "738JFH", spelled=spelled(_738JFH=0.999), risk=0.1, confidence=0.95)
+    assert set(belief.doubt().options) == {"F", "S"}
+
+
 def test_no_short_question_helps_when_everything_is_in_doubt():
     assert hear(Phone, "202 555 0123", risk=0.95).doubt() is None
 

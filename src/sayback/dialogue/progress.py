@@ -88,4 +88,4 @@ def continues(first: Heard, second: Heard, gate: Gate) -> bool:
     if second.source is not Source.SPEECH or second.start - first.end > CONTINUES_S or gate.asked:
         return False
     take = gate.take(second)
-    return not (take.touched and take.complete)
+    return second.text.lower().startswith(("sorry", "i mean")) or not (take.touched and take.complete)

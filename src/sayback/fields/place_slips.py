@@ -15,6 +15,11 @@ _SLIPS = tuple(
         (r"\b(?:the|my) cross street is\b", "near"),
         (r"\b(?:the|my) (?:road|street|highway) is (?=(?-i:[A-Z\d]))", "on "),
         (r"(?<=marker )(\d)\.(\d\d)\b", r"\1\2"),
+        (
+            r"\b(I|route|highway|exit|marker)[ -](?:six|6) to (?=\d\b|(?:one|two|three|four|five|six|seven|eight|nine)\b)",
+            r"\1 sixty ",
+        ),
+        (r"\bsixty (\d)\b", r"6\1"),
         (r"\bthat'?s (?=mile marker|exit)", "at "),
         (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
         (r"(?<=\d),? (?:is|he's|ease) ?(?:found|bound)\b", " eastbound"),

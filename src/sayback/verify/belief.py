@@ -33,7 +33,7 @@ RIVAL_SHARE = 0.12
 """How much of all the doubt must lie with the option that a question offers against `best`."""
 DOUBTFUL = 0.97
 """A character less sure than this deserves an anchor word."""
-SETTLED = 0.995
+SETTLED = 0.998
 SHORTLIST = 40
 SHOWN = 5
 

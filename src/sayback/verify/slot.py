@@ -16,6 +16,8 @@ CLEAR_YES = 0.98
 """On a good line, a value waits for the summary if a yes of this strength would settle it."""
 SURE = 0.99
 """The confidence that a value needs, its yes included, to be acted on."""
+SURE_IF_ROUGH = 0.997
+"""The same for speech on a rough line, where recognisers are surer than they should be."""
 RECOGNISABLE, LIKELY = 0.96, 0.75
 """The same for a vehicle's description, and for a value that the action could do without."""
 
@@ -87,7 +89,10 @@ class Slot:
     def sure(self) -> float:
         if not self.parameter.required:
             return LIKELY
-        return RECOGNISABLE if issubclass(self.kind, Vehicle) else SURE
+        if issubclass(self.kind, Vehicle):
+            return RECOGNISABLE
+        heard = self.evidence
+        return SURE_IF_ROUGH if heard and heard.source is Source.SPEECH and is_rough(heard.risk) else SURE
 
     @property
     def state(self) -> State:

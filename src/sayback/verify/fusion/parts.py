@@ -24,8 +24,8 @@ from sayback.verify.fusion.mentions import (
     sound_alikes,
 )
 from sayback.verify.fusion.model import Answer, SoFar
-from sayback.verify.fusion.part_questions import Key, Part, either_or, open_question, part_named
-from sayback.verify.fusion.trust import CLEAR, trust
+from sayback.verify.fusion.part_questions import NUMBERED, Key, Part, either_or, open_question, part_named
+from sayback.verify.fusion.trust import CLEAR, EXACT, trust
 
 NEEDS: Mapping[type[Field], tuple[tuple[str, ...], ...]] = {
     Location: (
@@ -194,6 +194,8 @@ class Parts:
         odds, frame = self._odds(name, answers), self._frame
         if name not in frame.odds:
             was_lost = (1 - frame.trust) / (3 if "landmark" in frame.odds else 1)
+            if name == "road" and frame.trust < EXACT and frame.odds.keys() & NUMBERED:
+                was_lost = was_lost**0.3  # Few callers give an exit with no road.
             odds[""] = UNLISTED * (1 - was_lost) / was_lost / (8 if odds else 1)
         total = sum(odds.values()) + UNLISTED
         return {

@@ -1,6 +1,7 @@
 """The readings of a spelled value in one turn: the transcript's, and the speller's."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -29,6 +30,7 @@ LOST_END = 0.3
 """Against the line's risk, the chance that a value which could be longer has lost a character at an end."""
 POOR = 0.35
 """A transcript with less confidence is no guide to where the value lies."""
+TWINS = {"F": ("S", 0.15), "S": ("F", 0.08), "M": ("N", 0.1), "N": ("M", 0.05), "A": ("8", 0.08)}
 _DIGIT_LIKE = {"H": "8", "A": "8", "O": "0", "Q": "2"}
 SPELLER_SAY, TRANSCRIPT_SAY = 1.0, 0.25
 """The two listen to the same sound, so together they count for little more than one."""
@@ -138,6 +140,11 @@ def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witnes
     if not weights:
         return None
     listed, sure = min(sum(weights.values()), 1.0), max(weights.values())
+    anchored = (
+        {character.text for character in reading.characters if character.anchored} if reading else set()
+    )
+    for twin, chance in _twins(max(weights, key=weights.__getitem__), anchored, kind.alphabet):
+        weights[twin] = max(weights.get(twin, 0.0), sure * chance)
     weights = _normalised(weights)
     best = next(iter(weights))
     if reading is None and (len(best) < 4 or not heard.spelled[0].value):
@@ -147,6 +154,13 @@ def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witnes
     return Witness(
         weights, _profiles(kind, weights, faults), sure, 0.002 + 0.05 * (1 - listed), 0.005 + rate / 2
     )
+
+
+def _twins(best: str, anchored: set[str], alphabet: str) -> Iterator[tuple[str, float]]:
+    """However sure the speller is, a telephone does not carry what parts these letters."""
+    for at, char in enumerate(best):
+        if char in TWINS and char not in anchored and TWINS[char][0] in alphabet:
+            yield best[:at] + TWINS[char][0] + best[at + 1 :], TWINS[char][1]
 
 
 def _lined_up(kind: type[Field], heard: Heard, reading: Reading | None) -> list[tuple[str, float]]:
