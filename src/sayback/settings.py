@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sayback.errors import SaybackError
@@ -45,3 +45,13 @@ class CallSettings(Settings):
     transfer_number: str | None = None
     idle_s: float = Field(10.0, gt=0)
     max_call_s: float = Field(900.0, gt=0)
+
+    @field_validator("region")
+    @classmethod
+    def _is_a_country(cls, region: str) -> str:
+        if region != "US":
+            from phonenumbers import SUPPORTED_REGIONS
+
+            if region.upper() not in SUPPORTED_REGIONS:
+                raise ValueError(f"{region!r} is not a two-letter country code, such as US, CA or GB")
+        return region.upper()

@@ -71,3 +71,8 @@ def test_a_broken_agent_file_gets_one_clear_message(source, message):
     assert done.returncode == 1
     assert message in done.stderr.decode()
     assert len(done.stderr.splitlines()) == 1
+
+
+def test_an_unknown_region_is_named_rather_than_ignored():
+    Path(".env").write_text("SAYBACK_REGION=UK\n")
+    assert "'UK' is not a two-letter country code" in sayback("chat").stderr.decode()
