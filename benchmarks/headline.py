@@ -151,7 +151,7 @@ def plot(rows: list[Row], path: Path) -> None:
     for axes, lines in panels.items():
         for index, (policy, colour) in enumerate(zip((*POLICIES, SAYBACK), colours, strict=True)):
             counts = [wrong(select(rows, policy, line)) for line in lines]
-            shares = [count / max(total, 1) for count, total in counts]
+            shares = [count / total if total else np.nan for count, total in counts]
             spread = [
                 [abs(edge - at) for edge in interval(*each)] for at, each in zip(shares, counts, strict=True)
             ]

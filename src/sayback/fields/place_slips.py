@@ -3,6 +3,7 @@
 import re
 
 _POINT = r"(?:north|south|east|west)"
+_UNIT = r"(?:one|two|three|four|five|six|seven|eight|nine)"
 _NUMBER = r"(?=[\s,.-]*(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b))"
 _MILE = r"(?:mi[a-z]{1,3}|my(?: ?own| old|[eo]l?)?|mayo|nile|while|mall|mild?|bio|lion)"
 _SLIPS = tuple(
@@ -16,7 +17,7 @@ _SLIPS = tuple(
         (r"\b(?:the|my) (?:road|street|highway) is (?=(?-i:[A-Z\d]))", "on "),
         (r"(?<=marker )(\d)\.(\d\d)\b", r"\1\2"),
         (
-            r"\b(I|route|highway|exit|marker)[ -](?:six|6) to (?=\d\b|(?:one|two|three|four|five|six|seven|eight|nine)\b)",
+            rf"\b(I|route|highway|exit|marker)[ -](?:six|6) to (?=\d\b|{_UNIT}\b)",
             r"\1 sixty ",
         ),
         (r"\bsixty (\d)\b", r"6\1"),
