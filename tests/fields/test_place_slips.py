@@ -12,6 +12,7 @@ from sayback.fields import Location
         ("I'm on I for 05, northbound, at Mile Market 8.", ("I-405", "northbound", None, "8")),
         ("We're on a 90 eastbound at Myo-Marco 34.", ("90", "eastbound", None, "34")),
         ("I six to four eastbound at mile marker 104.", ("I-64", "eastbound", None, "104")),
+        ("I-80 eastbound at exit 27 Sorry exit 26", ("I-80", "eastbound", "26", None)),
         ("I-95 southbound just FAST-X13.", ("I-95", "southbound", "13", None)),
     ],
 )

@@ -20,6 +20,7 @@ _SLIPS = tuple(
             rf"\b(I|route|highway|exit|marker)[ -](?:six|6) to (?=\d\b|{_UNIT}\b)",
             r"\1 sixty ",
         ),
+        (r"(?<=\d) (?=sorry\b|i mean\b)", ", "),
         (r"\bsixty (\d)\b", r"6\1"),
         (r"\bthat'?s (?=mile marker|exit)", "at "),
         (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
