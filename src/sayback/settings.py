@@ -1,5 +1,6 @@
 """Settings come from flags, the environment or `.env`, in that order. Each area declares its own."""
 
+import ipaddress
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +31,13 @@ class Settings(BaseSettings):
             raise SaybackError(f"A setting is wrong. {'; '.join(faults)}.") from None
         except UnicodeError:
             raise SaybackError("The .env file is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def data_folder() -> Path:

@@ -14,10 +14,10 @@ from livekit import api, rtc
 
 from sayback.audio import RATE, from_pcm, to_pcm
 from sayback.call import load_agent, open_runtime
+from sayback.call.admission import Admission
 from sayback.settings import CallSettings
 from sayback.transports.room_service import open_service
 from sayback.transports.room_worker import Worker
-from sayback.web.admission import Admission
 from tests.server.support import DESK
 from tests.store.support import until
 

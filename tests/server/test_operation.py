@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 from sayback.call import Call
+from sayback.call.admission import BUSY
 from sayback.store import Store, schema
-from sayback.web.admission import BUSY
 from tests.server.support import (
     BEARER,
     DESK,

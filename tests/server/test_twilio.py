@@ -3,8 +3,8 @@
 import aiohttp
 import pytest
 
+from sayback.call.admission import BUSY
 from sayback.store import database, schema
-from sayback.web.admission import BUSY
 from tests.server.support import PHONE_LINE, event_in, events_of, serving
 from tests.server.twilio_line import NUMBER, PUBLIC_URL, TwilioLine, signature
 from tests.store.support import rows, until

@@ -8,9 +8,9 @@ import uvicorn
 from fastapi import FastAPI, Query, WebSocket
 from pydantic import BaseModel
 
+from sayback.settings import is_loopback
 from sayback.speech.local import local_stack
 from sayback.web.listening import address_of, listen
-from sayback.web.settings import is_loopback
 
 OUT_RATE = 24_000
 NO_MARK = bytes(4)

@@ -11,9 +11,9 @@ from livekit.rtc.room import EventTypes
 
 from sayback.audio import RATE, from_pcm
 from sayback.call import Call
+from sayback.call.admission import Refused
+from sayback.call.limits import Inflow
 from sayback.transports.room import RoomTransport
-from sayback.web.admission import Refused
-from sayback.web.limits import Inflow
 
 CHAT_TOPIC = "lk.chat"
 FRAME_MS = 20

@@ -12,8 +12,8 @@ from livekit import api
 from livekit.protocol.agent import Job
 
 from sayback.errors import SaybackError
+from sayback.settings import is_loopback
 from sayback.transports.room_settings import Project
-from sayback.web.settings import is_loopback
 
 logger = logging.getLogger(__name__)
 

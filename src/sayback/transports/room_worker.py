@@ -19,13 +19,13 @@ from livekit.agents import AgentServer, JobContext, JobExecutorType, JobRequest
 from livekit.protocol.agent import Job
 
 from sayback.call import Call, Runtime
+from sayback.call.admission import BUSY, Admission, Refused
 from sayback.errors import SaybackError
 from sayback.events import AgentSaying
 from sayback.transports.room import ROOM_RATE, join
 from sayback.transports.room_listener import RoomListener
 from sayback.transports.room_service import RoomService, proxy_for
 from sayback.transports.room_tokens import agent_token, app_caller, sip_caller
-from sayback.web.admission import BUSY, Admission, Refused
 
 logger = logging.getLogger(__name__)
 

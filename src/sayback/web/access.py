@@ -9,9 +9,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Depends, HTTPException, Request, Response, WebSocket
 from starlette.requests import HTTPConnection
 
+from sayback.call.admission import Refused
 from sayback.context import Caller
 from sayback.store import StoreDown, tickets
-from sayback.web.admission import Refused
 from sayback.web.services import Served, Services
 from sayback.web.settings import ServerSettings
 

@@ -10,12 +10,12 @@ from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy import select
 
+from sayback.call.admission import Admission
+from sayback.call.limits import MESSAGE_BYTES
 from sayback.store import Conflict, Missing, StoreDown, outbox
 from sayback.store.schema import Progress
 from sayback.web import access, console, rooms
-from sayback.web.admission import Admission
 from sayback.web.guard import Guard
-from sayback.web.limits import MESSAGE_BYTES
 from sayback.web.services import Served, Services
 from sayback.web.settings import ServerSettings
 

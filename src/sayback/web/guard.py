@@ -6,7 +6,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sayback.web.settings import ServerSettings, is_loopback
+from sayback.settings import is_loopback
+from sayback.web.settings import ServerSettings
 
 HEADERS = {
     "cache-control": "no-store",

@@ -9,10 +9,10 @@ from starlette.requests import HTTPConnection
 from twilio.request_validator import RequestValidator
 from twilio.twiml.voice_response import VoiceResponse
 
+from sayback.call.admission import BUSY, Refused
 from sayback.store import StoreDown, tickets, transfers
 from sayback.store.transfers import Ending
 from sayback.transports.caller_id import caller_id
-from sayback.web.admission import BUSY, Refused
 from sayback.web.services import Served, Services
 
 logger = logging.getLogger(__name__)

@@ -8,13 +8,13 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
 from sayback.call import Call
+from sayback.call.admission import Refused
+from sayback.call.limits import Inflow
 from sayback.context import Caller
 from sayback.store import StoreDown, tickets
 from sayback.transports.twilio import TwilioTransport
 from sayback.transports.twilio_audio import PHONE_RATE
 from sayback.transports.twilio_messages import Message, Start
-from sayback.web.admission import Refused
-from sayback.web.limits import Inflow
 from sayback.web.phone import signed, stream_address
 from sayback.web.services import Served
 

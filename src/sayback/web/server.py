@@ -10,7 +10,7 @@ from types import FrameType
 import uvicorn
 from fastapi import FastAPI
 
-from sayback.web.limits import MESSAGE_BYTES
+from sayback.call.limits import MESSAGE_BYTES
 from sayback.web.services import Services
 
 logger = logging.getLogger(__name__)

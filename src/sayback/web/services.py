@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
-from sayback.web.admission import Admission
-from sayback.web.limits import Allowance
+from sayback.call.admission import Admission
+from sayback.call.limits import Allowance
 from sayback.web.settings import ServerSettings
 
 if TYPE_CHECKING:

@@ -1,13 +1,12 @@
 """Where the server listens, who may use it, and how much it takes on."""
 
-import ipaddress
 import os
 from typing import Literal, Self
 
 from pydantic import AnyHttpUrl, Field, SecretStr, model_validator
 
 from sayback.errors import SaybackError
-from sayback.settings import Settings
+from sayback.settings import Settings, is_loopback
 
 
 class OperationSettings(Settings):
@@ -37,10 +36,3 @@ class ServerSettings(OperationSettings):
                 "Set SAYBACK_TOKEN to a long secret, such as the output of: openssl rand -hex 24"
             )
         return self
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

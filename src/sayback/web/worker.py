@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from fastapi import FastAPI, Response
 from fastapi.responses import JSONResponse
 
+from sayback.call.admission import Admission
 from sayback.errors import SaybackError
 from sayback.transports.room_service import RoomService
-from sayback.web.admission import Admission
 from sayback.web.app import health, router
 from sayback.web.guard import Guard
 from sayback.web.services import Served, Services

@@ -8,13 +8,13 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from sayback.audio import RATE, from_pcm
 from sayback.call import Call, Runtime
+from sayback.call.admission import Refused
+from sayback.call.limits import Inflow
 from sayback.errors import SaybackError
 from sayback.transports import browser_messages as messages
 from sayback.transports.browser import BrowserTransport
 from sayback.transports.browser_line import DegradedLine
 from sayback.web.access import browser_caller
-from sayback.web.admission import Refused
-from sayback.web.limits import Inflow
 from sayback.web.services import Served, Services
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from sayback.call.metrics import Metrics
 from sayback.store import Store
-from sayback.web.metrics import Metrics
 
 BUSY = "Sorry, all our lines are busy. Please call again in a minute."
 

@@ -2,7 +2,7 @@
 
 import time
 
-from sayback.web.admission import Refused
+from sayback.call.admission import Refused
 
 MESSAGE_BYTES = 128 * 1024
 """The most in one socket message or request body."""
