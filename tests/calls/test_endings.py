@@ -121,8 +121,13 @@ def test_a_scorer_that_crashes_has_everything_read_back():
         await rig.listen()
         for detail in DETAILS:
             await rig.answer(detail)
-            while "Is that right?" in rig.of("agent")[-1].text:
-                await rig.answer("yes")
+            while (check := rig.of("agent")[-1]).purpose in ("read_back", "repair"):
+                if "exit number" in check.text:
+                    for key in "12#":
+                        rig.call.press(key)
+                    await rig.listen()
+                else:
+                    await rig.answer("yes" if check.purpose == "read_back" else "the first one")
         await rig.answer("yes")
 
     rig = run_call(script)
