@@ -153,7 +153,8 @@ class Call:
         if self._over.done():
             return
         if heard.text:
-            if not self._handing_off and self.progress(heard) is not Progress.BESIDE_THE_POINT:
+            ignored = self._conversation.closing and self.progress(heard) is Progress.BESIDE_THE_POINT
+            if not self._handing_off and not ignored:
                 self._hanging_up = None
                 self._floor.stop()
             self.emit(events.CallerSaid.of(heard))
