@@ -6,8 +6,9 @@ python -m benchmarks.hearing --data FOLDER
 import argparse
 import json
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +21,13 @@ from sayback.corpus import Split
 from sayback.heard import Heard
 from sayback.hearing import Question, load_models
 from sayback.line.simulator import LINES, Sounds, degrade
-from sayback.speech.local import local_recogniser
+from sayback.speech.local.context import context
 from sayback.speech.local.workers import LIVE
+from training.plain_whisper import PlainWhisper
 
 NOISY = ("clean", "highway", "storm")
 ALL = (*NOISY, "gale", "passenger", "dropouts")
+_plain = cache(PlainWhisper)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +65,8 @@ def hear(spoken: Spoken, audio: Audio) -> Heard:
     return Question(spoken.kind).listen(audio)
 
 
-def hear_plainly(spoken: Spoken, audio: Audio) -> Heard:
-    return local_recogniser().hear(audio, Question(spoken.kind).expectation, speller=False)
+def hear_plainly(kind: str, clips: list[Audio]) -> Iterator[Heard]:
+    return map(Heard, _plain().transcribe(clips, context(Question(kind).expectation, spelling_words=True)))
 
 
 def summary(tries: list[Try]) -> dict[str, float | None]:
@@ -98,7 +101,7 @@ def main() -> None:
             began = time.process_time()
             heard = list(LIVE.map(hear, mixes, clips))
             cpu_ms = round(1000 * (time.process_time() - began) / len(mixes))
-            tries = list(map(judge, mixes, heard, LIVE.map(hear_plainly, mixes, clips)))
+            tries = list(map(judge, mixes, heard, hear_plainly(codes[0].kind, clips)))
             pooled += tries
             print(json.dumps({"set": name, "line": line, **summary(tries), "cpu_ms": cpu_ms}), flush=True)
         print(json.dumps({"set": name, "line": "all", **summary(pooled)}), flush=True)

@@ -5,6 +5,7 @@ import asyncio
 import json
 from pathlib import Path
 
+import numpy as np
 from matplotlib.figure import Figure
 from platformdirs import user_cache_path
 
@@ -48,8 +49,8 @@ def main() -> None:
             at = trials.lines == name
             means = {"misheard": trials.wrong, "risk": trials.risk, "dnsmos": trials.mos}
             show(name, {key: values[at].mean() for key, values in means.items()})
-        show("noise_alone", accuracy.prediction(trials, NOISE_ALONE))
-        show("all_lines", accuracy.prediction(trials, LINES))
+        show("noise_alone", accuracy.prediction(trials, np.isin(trials.lines, NOISE_ALONE)))
+        show("all_lines", accuracy.prediction(trials, ~trials.extra))
         if args.plot:
             plot(trials, args.plot)
     if "causes" in args.only:

@@ -1,7 +1,7 @@
 """How well the scorer predicts Whisper's errors, names causes and leaves clean speech alone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -24,6 +24,8 @@ from training.scorer.mixes import levelled
 from training.scorer.voices import SPEECH, browser_processed, gated, synthetic_speech
 
 NOISE_ALONE = ("clean", "highway", "storm", "gale")
+NOISE_MIXES = 4
+"""How many times as often each code is sent over those lines, for their own figure."""
 UNHEARD = Score(1.0, dict.fromkeys(Cause, 0.0))
 """A clip in which the scorer finds no speech has no score, which the gate takes as a rough line."""
 
@@ -61,6 +63,8 @@ class Trials:
     wrong: np.ndarray
     risk: np.ndarray
     mos: np.ndarray
+    extra: np.ndarray
+    """The further mixes under noise, which would overweigh it among all lines."""
 
 
 def _under(snr_db: float | None, most: float) -> bool:
@@ -78,6 +82,7 @@ def run_trials(data: Path, store: Path, seeds: int) -> Trials:
     sounds, rng, dnsmos = Sounds.load(data, "test"), np.random.default_rng(0), Dnsmos()
     codes = [(clip, levelled(read_recording(clip.path), rng)) for clip in spoken_codes(data, "test")]
     plan = list(product(range(seeds), codes, LINES))
+    plan += product(range(seeds, seeds * NOISE_MIXES), codes, NOISE_ALONE)
     clips = [degrade(audio, LINES[line], sounds, seed) for seed, (_, (_, audio), line) in enumerate(plan)]
     heard = transcribe(clips, store / "transcripts.jsonl")
     return Trials(
@@ -86,6 +91,7 @@ def run_trials(data: Path, store: Path, seeds: int) -> Trials:
         np.array([errors(clip.text, text) > 0 for (_, (clip, _), _), text in zip(plan, heard, strict=True)]),
         np.array([scored(clip).risk for clip in clips]),
         np.array([dnsmos.rate(clip) for clip in clips]),
+        np.array([number >= seeds for number, _, _ in plan]),
     )
 
 
@@ -95,8 +101,8 @@ def reliability(risk: np.ndarray, wrong: np.ndarray) -> np.ndarray:
     return np.array([(risk[at := tenths == n].mean(), wrong[at].mean(), at.sum()) for n in np.unique(tenths)])
 
 
-def prediction(trials: Trials, lines: Iterable[str]) -> dict[str, object]:
-    chosen, rng = np.isin(trials.lines, list(lines)), np.random.default_rng(0)
+def prediction(trials: Trials, chosen: np.ndarray) -> dict[str, object]:
+    rng = np.random.default_rng(0)
     by_speaker = [np.flatnonzero(chosen & (trials.speakers == name)) for name in np.unique(trials.speakers)]
     draws = [
         np.concatenate([by_speaker[n] for n in rng.choice(len(by_speaker), len(by_speaker))])

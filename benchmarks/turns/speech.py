@@ -33,7 +33,7 @@ TOPICS = {
     "callback": "callback|reach you|area code",
     "vehicle": "color|make|model|vehicle again|the vehicle,",
     "service": "wrong with|service",
-    "location": "(?i)where|location|direction|exit|nearby|road|street|mile",
+    "location": r"(?i)\bwhere|location|direction|exit|nearby|road|street|mile",
     "safe": r"safe\?",
 }
 

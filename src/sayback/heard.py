@@ -35,6 +35,8 @@ class Heard:
     """The speller's chances that the audio holds a "yes" and that it holds a "no". Empty with no speller."""
     risk: float | None = None
     """The line's risk between start and end. None means unknown, which counts as a rough line."""
+    words: tuple[Guess, ...] = ()
+    """Each word of the text with the recogniser's chance that it is right, where it gives them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +62,19 @@ def joined(first: Heard, second: Heard) -> Heard:
     )
     confidences = [heard.confidence for heard in (first, second) if heard.confidence is not None]
     return Heard(
-        f"{first.text.rstrip('.')} {second.text}",
+        _run_on(first.text.rstrip("."), second.text),
         first.start,
         second.end,
         Source.SPEECH if Source.SPEECH in (first.source, second.source) else second.source,
         confidence=min(confidences, default=None),
         spelled=tuple(spelled[: len(first.spelled)]),
         risk=None if first.risk is None or second.risk is None else max(first.risk, second.risk),
+        words=first.words + second.words if first.words and second.words else (),
     )
+
+
+def _run_on(first: str, second: str) -> str:
+    """A pause inside a value parts nothing, but one between a number and a word ends a clause."""
+    if first[-1:].isdigit() and second[:2].isalpha() and second[:2].istitle():
+        return f"{first}, {second[0].lower()}{second[1:]}"
+    return f"{first} {second}"

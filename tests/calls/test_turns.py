@@ -286,3 +286,53 @@ async def test_a_backchannel_over_the_hint_after_a_question_is_no_answer(rig):
     await rig.listen()
     assert rig.of("agent")[-1].text.endswith("will do.")
     assert rig.of("interruption")[-1].verdict == "backchannel"
+
+
+@pytest.mark.parametrize(
+    ("words", "confidence", "stops"), [("Raha", 0.2, False), ("Raha", 0.9, True), ("Stop", 0.2, True)]
+)
+def test_a_murmur_that_is_written_as_some_word_does_not_end_the_reply(words, confidence, stops):
+    async def script(rig):
+        await rig.listen()
+        await rig.answer(*DETAILS[:3])
+        await start_the_summary(rig)
+        await asyncio.sleep(2)
+        rig.confidence = confidence
+        await rig.say(words)
+        await asyncio.sleep(2)
+        assert rig.of("interruption")[-1].verdict == ("interrupted" if stops else "backchannel")
+
+    run_call(script)
+
+
+@pytest.mark.parametrize("into_s", [0.5, 0.7, 0.8])
+def test_the_agent_yields_at_once_near_the_end_of_a_question_that_takes_no_yes(into_s):
+    async def script(rig):
+        await rig.listen()
+        await rig.say("yes")
+        await rig.begins("Where are you?")
+        await asyncio.sleep(into_s)
+        began = rig.now
+        await rig.say("wait a moment")
+        assert rig.clears[0] - began < 0.11
+
+    run_call(script)
+
+
+@after("yes")
+async def test_a_landmark_that_comes_a_moment_late_joins_the_place(rig):
+    await rig.say("I-84 westbound near exit 59.")
+    await asyncio.sleep(0.4)
+    await rig.say("By the bridge.")
+    await rig.listen()
+    assert rig.field("location").value == "I-84 westbound near exit 59, by the bridge"
+
+
+@after("I'm on I-95 northbound at exit 12 and I need a tow")
+async def test_an_okay_before_an_optional_value_is_waited_out(rig):
+    await rig.say("Okay.")
+    await asyncio.sleep(0.8)
+    await rig.say("That's Route 9 northbound at exit 4.")
+    await rig.listen()
+    assert rig.field("location").value.startswith("I-95")
+    assert rig.field("destination").value.startswith("Route 9")

@@ -1,6 +1,8 @@
 """Repairs on a rough line."""
 
-from sayback.heard import Guess, Source
+from sayback.fields import Location
+from sayback.heard import Guess, Heard, Source
+from sayback.verify.belief import Belief
 from tests.dialogue.script import CAR, PLACE, PLATE, Script
 
 
@@ -89,3 +91,57 @@ def test_five_heard_as_bye_does_not_end_the_call():
     call = rough(PLACE, CAR)
     for _ in range(2):
         assert "Goodbye" not in call.speak("Bye.", spelled=(Guess("5", 0.9),))
+
+
+def test_an_exit_given_when_the_road_was_asked_for_is_no_road():
+    call = rough("yes")
+    call.speak("Highway 101 southbound at exit 6", "No.", confidence=0.5)
+    call.speak("exit 63", confidence=0.9)
+    assert call.slot("location").value.parts() == {
+        "road": "Highway 101",
+        "direction": "southbound",
+        "exit": "63",
+    }
+
+
+def test_a_rejected_value_that_is_heard_again_does_not_wait_for_the_summary():
+    call = Script(PLACE, CAR)
+    evidence = {"confidence": 0.9, "spelled": (Guess("UK2K9K", 0.8), Guess("UK2J9K", 0.15))}
+    assert "Is that right?" in call.speak("U K 2 K 9 K", **evidence, risk=0.35)
+    call.speak("No, U K 2 K 9 K", **evidence)
+    assert call.slot("plate").state != "clean"
+
+
+def test_a_rejected_value_comes_back_when_the_caller_insists():
+    place = "Highway 101 southbound at exit 63"
+    belief = Belief(Location)
+    for attempt in range(5):
+        belief = belief.hear(Heard(place, risk=0.6), Location.parse(place, asked=True))
+        belief = belief.reject() if attempt == 0 else belief
+    assert belief.best == place
+
+
+def test_a_misheard_model_is_no_change_to_the_location():
+    call = Script(PLACE)
+    call.speak("I'm driving a black Nissan road.", confidence=0.9)
+    assert call.slot("location").value.road == "I-95"
+    assert call.slot("vehicle").value.make == "Nissan"
+
+
+def test_a_word_that_only_sounds_like_a_model_does_not_answer_the_next_question():
+    call = Script("I-95 northbound at exit 12")
+    call.speak("Senator.", confidence=0.9)
+    assert call.slot("vehicle").value is None
+
+
+def test_a_misheard_phone_number_after_the_plate_is_no_plate():
+    call = Script(PLACE, CAR)
+    call.speak("G said T 7 3 1 my phone number is 6 to 0. It 8 6 0 6 4 6.", confidence=0.9)
+    assert call.slot("plate").value == "GZT731"
+
+
+def test_a_scrap_of_a_plate_is_not_confirmed_by_one_yes():
+    call = Script(PLACE, CAR)
+    call.speak("7 6 4 2.", confidence=0.99, spelled=(Guess("7642", 0.999),))
+    call.speak("Yes.", confidence=0.99)
+    assert call.slot("plate").state == "needs_confirmation"

@@ -22,6 +22,8 @@ class Booking(Code):
         ("fifty", "50"),
         ("twenty, one", "201"),
         ("eight hundred", "800"),
+        ("5 hundred 87", "587"),
+        ("7 thousand and 69", "7069"),
         ("two thousand and five", "2005"),
         ("three fives and a nine", "5559"),
         ("o two three", "023"),

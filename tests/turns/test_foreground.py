@@ -58,3 +58,21 @@ def test_a_caller_who_has_moved_away_from_the_phone_is_heard_again():
     line.admitted(PASSENGER, 3, over_agent=True)
     line.t += 30
     assert line.admitted(PASSENGER, 2) == 1
+
+
+def test_a_soft_word_counts_once_the_passenger_is_known_to_be_softer_still():
+    line = Line()
+    line.admitted(PASSENGER - 2, 4, over_agent=True)
+    line.admitted(CALLER + 3, 3)
+    assert line.admitted(CALLER - 3, 0.4) > 0.7
+    assert line.admitted(PASSENGER, 1) == 0
+
+
+def test_a_sentence_that_is_loud_for_only_a_moment_is_the_passengers():
+    line = Line()
+    line.admitted(PASSENGER - 2, 4, over_agent=True)
+    line.admitted(CALLER, 2)
+    assert not line.foreground.is_somebody_elses(line.t - 3, words=6)
+    line.admitted(CALLER, 0.13)
+    assert line.foreground.is_somebody_elses(line.t - 1.2, words=6)
+    assert not line.foreground.is_somebody_elses(line.t - 1.2, words=1)

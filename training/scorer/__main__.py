@@ -23,7 +23,7 @@ from training.scorer.network import Shipped
 from training.scorer.teacher import fit_teacher
 from training.scorer.truth import truth_of
 
-VERDICTS: dict[Split, int] = {"train": 1100, "dev": 300}
+VERDICTS: dict[Split, int] = {"train": 3200, "dev": 800}
 
 
 def verdicts(data: Path, split: Split, store: Path) -> tuple[list[Audio], np.ndarray, np.ndarray]:
@@ -51,8 +51,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--store", type=Path, default=user_cache_path("sayback") / "scorer")
-    parser.add_argument("--windows", type=int, default=16_000)
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--windows", type=int, default=48_000)
+    parser.add_argument("--epochs", type=int, default=12)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     args = parser.parse_args()
     args.store.mkdir(parents=True, exist_ok=True)

@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
+import soxr
 import torch
 from numpy.random import Generator
 
@@ -17,27 +19,31 @@ from sayback.audio import FRAME, RATE, Audio
 from sayback.line.simulator import LINES, LineSimulator, Sounds, random_line
 from sayback.line.sounds import pick
 from sayback.speech.local.workers import THREADS
-from training.scorer.mixes import Mix, levelled, mix
+from training.scorer.mixes import Mix, levelled, mix, roadside_line
 from training.scorer.truth import Truth, truth_of
 from training.scorer.voices import Voices, synthetic_speech
+from training.variety import richer
 
 SHARD = 2000
+AAC_DELAY = 1024
 LENGTHS = (8, 14, 22, 32, 46, 62, 78, 93, 93, 93)
 """In frames of 32 ms."""
+CASES = {"usual": 0.58, "roadside": 0.16, "voice": 0.14, "spliced": 0.07, "word": 0.05}
+"""Spliced phrases are easily taken for a dropout, and a word with no pause around it for noise."""
 
 
 class Examples:
     def __init__(self, data: Path, store: Path) -> None:
-        self._voices = Voices(data, store)
-        sounds = Sounds.load(data, "train")
-        others = [*sounds.voices, *self._voices.spelled[::4], *self._voices.piper[::3]]
-        recorded = replace(sounds, voices=others, noises={**sounds.noises, "babble": _crowds(sounds)})
-        self._sounds = (*[recorded] * 5, *[replace(recorded, rooms=())] * 4, Sounds())
+        self._voices, self._sounds = Voices(data, store), Sounds.load(data, "train")
 
-    def draw(self, rng: Generator, hard: bool) -> Truth:
-        """Hard cases are spliced phrases, a word with no pause around it, and a second voice."""
-        case = rng.choice(("spliced", "word", "voice"), p=(0.35, 0.25, 0.4)) if hard else "usual"
-        length, sounds = pick(rng, LENGTHS) * FRAME, pick(rng, self._sounds)
+    def shard(self, rng: Generator) -> list[Truth]:
+        varied = richer(self._sounds, [*self._voices.spelled, *self._voices.piper], rng)
+        sounds = (*[varied] * 5, *[replace(varied, rooms=())] * 4, self._sounds, Sounds())
+        return [self._draw(pick(rng, sounds), rng) for _ in range(SHARD)]
+
+    def _draw(self, sounds: Sounds, rng: Generator) -> Truth:
+        case = rng.choice(list(CASES), p=list(CASES.values()))
+        length = pick(rng, LENGTHS) * FRAME
         speech = {"spliced": self._voices.joined, "word": self._voices.word}.get(case, self._voices.draw)(rng)
         speech = levelled(speech, rng) * np.float32(10 ** rng.uniform(-0.4, 0.4))
         if case == "word":
@@ -51,6 +57,8 @@ class Examples:
             line = replace(LINES[pick(rng, ("clean", "wideband"))], loss=line.loss, gap_ms=line.gap_ms)
         elif case == "voice":
             line = replace(line, voice_snr_db=rng.uniform(3, 17))
+        elif case == "roadside":
+            line = roadside_line(rng)
         if line.noise_snr_db is not None and rng.random() < 0.1:
             line = replace(line, noise_snr_db=rng.uniform(-12, 0))
         made = mix(speech[: start + length], line, sounds, rng) if speech[: start + length].any() else None
@@ -75,20 +83,8 @@ def _shard(data: Path, store: Path, seed: int) -> list[Truth]:
     path = store / f"windows-{seed}.pickle"
     if not path.exists():
         torch.set_num_threads(1)
-        rng = np.random.default_rng([1, seed])
-        path.write_bytes(
-            pickle.dumps([_examples(data, store).draw(rng, hard=seed % 8 >= 6) for _ in range(SHARD)])
-        )
+        path.write_bytes(pickle.dumps(_examples(data, store).shard(np.random.default_rng([1, seed]))))
     return pickle.loads(path.read_bytes())
-
-
-def _crowds(sounds: Sounds) -> list[Audio]:
-    rng = np.random.default_rng(0)
-
-    def talker() -> Audio:
-        return np.roll(np.resize(levelled(pick(rng, sounds.voices), rng), 5 * RATE), rng.integers(5 * RATE))
-
-    return [sum(talker() for _ in range(rng.integers(8, 25))) for _ in range(16)]
 
 
 def _without_speech(length: int, sounds: Sounds, rng: Generator) -> Mix:
@@ -117,11 +113,24 @@ def _passed_on(made: Mix, rng: Generator) -> Mix:
     heard = made.heard
     if made.line.codec == "opus" and rng.random() < 0.4:
         heard = LineSimulator(LINES["clean"]).whole(heard)
-    if rng.random() < 0.08:
-        file = io.BytesIO()
-        soundfile.write(
-            file, heard, RATE, format=pick(rng, ("MP3", "OGG")), compression_level=rng.uniform(0.3, 0.9)
-        )
-        file.seek(0)
-        heard = np.resize(soundfile.read(file, dtype="float32")[0], len(heard))
+    if rng.random() < 0.12:
+        heard = np.resize(_saved(heard, pick(rng, ("MP3", "OGG", "OGG", "AAC", "AAC")), rng), len(heard))
     return replace(made, heard=np.round(heard * 32768) / 32768 if rng.random() < 0.7 else heard)
+
+
+def _saved(audio: Audio, form: str, rng: Generator) -> Audio:
+    file = io.BytesIO()
+    if form != "AAC":
+        soundfile.write(file, audio, RATE, format=form, compression_level=rng.uniform(0.3, 0.9))
+        file.seek(0)
+        return soundfile.read(file, dtype="float32")[0]
+    rate = pick(rng, (RATE, 44_100))
+    frame = av.AudioFrame.from_ndarray(soxr.resample(audio, RATE, rate)[None], "fltp", "mono")
+    frame.sample_rate = rate
+    with av.open(file, "w", format="mp4") as saved:
+        track = saved.add_stream("aac", rate, layout="mono", bit_rate=pick(rng, (24_000, 48_000, 64_000)))
+        saved.mux(track.encode(frame) + track.encode(None))
+    file.seek(0)
+    with av.open(file) as saved:
+        samples = np.concatenate([frame.to_ndarray()[0] for frame in saved.decode(audio=0)])
+    return soxr.resample(samples[AAC_DELAY:], rate, RATE)

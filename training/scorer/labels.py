@@ -3,18 +3,14 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
 from sayback.audio import Audio, to_pcm
 from sayback.corpus import Clip, Split, read_corpus
-from sayback.speech.local.whisper import Whisper
-from sayback.speech.local.workers import THREADS
+from training.plain_whisper import PlainWhisper
 
 PROMPT = "Spell it out, one letter or digit at a time."
 DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
@@ -40,24 +36,18 @@ def errors(truth: str, heard: str) -> int:
     return Levenshtein.distance(characters(truth), characters(heard))
 
 
-def transcribe(clips: Iterable[Audio], store: Path, prompt: str = PROMPT) -> list[str]:
+def transcribe(clips: Sequence[Audio], store: Path, prompt: str = PROMPT) -> list[str]:
     """Transcripts are kept in `store` under a hash of their sound, so that no clip is recognised twice."""
     store.parent.mkdir(parents=True, exist_ok=True)
     store.touch()
     known = dict(json.loads(line) for line in store.read_text().splitlines())
-    whisper = cache(Whisper)
-
-    def hear(audio: Audio) -> str:
-        key = hashlib.sha256(prompt.encode() + to_pcm(audio)).hexdigest()[:16]
-        if key not in known:
-            known[key] = whisper().decode(whisper().encode(audio), prompt).text
-            with store.open("a") as file:
-                print(json.dumps([key, known[key]]), file=file)
-        return str(known[key])
-
-    heard: list[str] = []
-    waiting = iter(clips)
-    with ThreadPoolExecutor(THREADS) as pool:
-        while batch := list(islice(waiting, 64 if heard else 1)):
-            heard += pool.map(hear, batch)
-    return heard
+    names = [hashlib.sha256(prompt.encode() + to_pcm(audio)).hexdigest()[:16] for audio in clips]
+    keys = dict(zip(names, clips, strict=True))
+    if new := [key for key in keys if key not in known]:
+        with store.open("a") as file:
+            for key, text in zip(
+                new, PlainWhisper().transcribe([keys[key] for key in new], prompt), strict=True
+            ):
+                known[key] = text
+                print(json.dumps([key, text]), file=file, flush=True)
+    return [known[key] for key in names]

@@ -1,7 +1,7 @@
 """Speech sent over random lines, with everything that was done to it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +9,12 @@ from numpy.random import Generator
 
 from sayback.audio import Audio
 from sayback.corpus import Split
+from sayback.line.conditions import ROADSIDE
 from sayback.line.simulator import Line, LineSimulator, Sounds, random_line, speech_level
+from sayback.line.sounds import pick
 from sayback.recordings import read_recording
 from training.scorer.labels import spoken_codes
+from training.variety import richer
 
 
 @dataclass(frozen=True)
@@ -37,14 +40,18 @@ def levelled(audio: Audio, rng: Generator) -> Audio:
     return audio * np.float32(10 ** (rng.uniform(-32, -22) / 20) / speech_level(audio))
 
 
+def roadside_line(rng: Generator) -> Line:
+    noises = ROADSIDE if rng.random() < 0.75 else ()
+    return Line(noise_snr_db=rng.uniform(-3, 20), noises=noises, codec=pick(rng, ("mulaw", "mulaw", "none")))
+
+
 def code_mixes(data: Path, split: Split, count: int, seed: int) -> Iterator[tuple[str, Mix]]:
-    """What was said and how it sounded. A third of the lines have roadside noise alone."""
+    """What was said and how it sounded. Four lines in ten have noise alone."""
     codes = [(clip.text, read_recording(clip.path)) for clip in spoken_codes(data, split)]
-    sounds = Sounds.load(data, split)
+    recorded = Sounds.load(data, split)
+    varied = richer(recorded, [audio for _, audio in codes], np.random.default_rng(seed))
     for index in range(count):
         rng = np.random.default_rng([seed, index])
         text, audio = codes[index % len(codes)]
-        line = random_line(rng)
-        if rng.random() < 1 / 3:
-            line = replace(Line(noise_snr_db=rng.uniform(-3, 18)), codec="mulaw")
-        yield text, mix(levelled(audio, rng), line, sounds, rng)
+        line = roadside_line(rng) if rng.random() < 0.4 else random_line(rng)
+        yield text, mix(levelled(audio, rng), line, pick(rng, (varied, varied, recorded)), rng)

@@ -12,7 +12,7 @@ HOP = STEP // 2
 BINS = 120
 FLOOR = 1e-10
 HZ = np.arange(BINS) * NARROW / STEP
-FEATURES, WIDTH = 50, 96
+FEATURES, WIDTH = 50, 112
 STEP_TARGETS = 4
 """Whether each step holds speech, another voice and a gap, and its share of noise. They speed up learning."""
 

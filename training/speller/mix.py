@@ -1,109 +1,119 @@
-"""Makes one file of examples: clean speech, in a new voice, over a random line, as Whisper encodes it."""
+"""Examples without end: clean speech, in a new voice, over a random line."""
 
-import argparse
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import soxr
 from numpy.random import Generator
 
 from sayback.audio import RATE, Audio
 from sayback.corpus import Split
 from sayback.line.simulator import Line, LineSimulator, Sounds, random_line, speech_level
 from sayback.line.sounds import pick
-from sayback.line.synthetic import shaped, unit
-from sayback.speech.local.speller import spoken_part
-from sayback.speech.local.whisper import Whisper
+from sayback.speech.local.mel import HOP, log_mel
+from training.speller.labels import labels
 from training.speller.splice import Splicer
-from training.speller.utterances import Example, Utterance, load, recorded, save
+from training.speller.utterances import Utterance, load
+from training.variety import narrowed, revoiced, richer
 
 SHARES = {
-    "an4": 28,
-    "spliced an4": 24,
-    "speech_commands": 12,
-    "spliced speech_commands": 6,
-    "librispeech": 3,
-    "kokoro": 7,
-    "spliced kokoro": 5,
-    "piper": 8,
-    "flite": 6,
-    "espeak": 3,
+    "an4": 22,
+    "spliced an4": 17,
+    "speech_commands": 11,
+    "spliced speech_commands": 4,
+    "librispeech": 13,
+    "kokoro": 15,
+    "spliced kokoro": 3,
+    "piper": 9,
+    "flite": 7,
+    "espeak": 2,
     "nobody": 4,
 }
-LEVEL = 0.05
+RUN_ON = 0.04
 
 
-def revoiced(audio: Audio, rng: Generator) -> Audio:
-    """Another size of speaker, and another microphone."""
-    if rng.random() < 0.85:
-        audio = soxr.resample(audio, RATE * rng.uniform(0.86, 1.16), RATE, "MQ")
-    if rng.random() < 0.6:
-        knots_db = rng.normal(0, 4, 7)
-        audio = shaped(audio, lambda hz: 10 ** (np.interp(hz, np.geomspace(150, 8000, 7), knots_db) / 20))
-    return audio * np.float32(LEVEL / speech_level(audio))
-
-
-def richer(sounds: Sounds, talkers: list[Audio], rng: Generator) -> Sounds:
-    """Few noises are recorded, so each is retuned and recoloured, and crowds are made from the voices."""
-
-    def retuned(sound: Audio) -> Audio:
-        return revoiced(soxr.resample(sound[: 10 * RATE], RATE * 2 ** rng.uniform(-1, 1), RATE, "LQ"), rng)
-
-    def crowd() -> Audio:
-        voices = (unit(pick(rng, sounds.voices)) * rng.uniform(0.3, 1) for _ in range(rng.integers(5, 25)))
-        hubbub = sum(np.roll(np.resize(voice, 8 * RATE), rng.integers(8 * RATE)) for voice in voices)
-        room = LineSimulator(Line(reverb_snr_db=rng.uniform(-8, 8)), seed=int(rng.integers(2**31)))
-        return revoiced(room.whole(unit(hubbub) * np.float32(LEVEL)), rng)
-
-    noises = {kind: [retuned(pick(rng, found)) for _ in range(20)] for kind, found in sounds.noises.items()}
-    noises["babble"] = [crowd() for _ in range(40)]
-    voices = [*sounds.voices, *(pick(rng, talkers) for _ in range(len(sounds.voices) // 3))]
-    return replace(sounds, noises=noises, voices=[revoiced(voice, rng) for voice in voices])
+@dataclass(frozen=True, slots=True)
+class Example:
+    mel: Audio
+    """Time first."""
+    labels: list[int]
+    text: str | None
+    source: str
+    clean: Audio | None
+    """For ordinary speech, the frames before the line. Plain Whisper's features for them are a target too."""
 
 
 def hard_line(rng: Generator) -> Line:
     line, draw = random_line(rng), rng.random()
-    if draw < 0.42:
-        noises = ("traffic", "wind", "rain", "babble", "babble", "static") if draw < 0.3 else ()
-        return Line(noise_snr_db=rng.uniform(-1, 15), noises=noises, codec=pick(rng, ("mulaw", line.codec)))
-    return Line(voice_snr_db=rng.uniform(5, 15), codec="mulaw") if draw < 0.47 else line
+    codec = pick(rng, ("mulaw", "mulaw", line.codec))
+    if draw < 0.38:
+        noises = ("traffic", "wind", "rain", "babble", "babble", "static") if draw < 0.27 else ()
+        return Line(noise_snr_db=rng.uniform(-1, 15), noises=noises, codec=codec)
+    if draw < 0.5:
+        return Line(**{"voice_snr_db" if draw < 0.47 else "radio_snr_db": rng.uniform(4, 14)}, codec=codec)
+    if draw < 0.55:
+        return Line(loss=rng.uniform(0.04, 0.14), conceal=line.conceal, codec=codec)
+    return Line(codec=codec) if draw < 0.67 else line
 
 
-def examples(data: Path, work: Path, split: Split, count: int, rng: Generator) -> Iterator[Example]:
-    pools: defaultdict[str, list[Utterance]] = defaultdict(list)
-    for utterance in (*recorded(data, split), *load(work / "synthetic")):
-        if split == "train" or utterance.source in ("an4", "speech_commands", "librispeech"):
-            pools[utterance.source].append(utterance)
-    pools["nobody"].append(Utterance(np.zeros(RATE, np.float32), (), "nobody", ""))
-    splicer = Splicer(load(work / "words") if split == "train" else ())
-    shares = {name: share for name, share in SHARES.items() if name in pools or name in splicer.sources}
-    sounds = richer(Sounds.load(data, split), [utterance.audio for utterance in pools["an4"]], rng)
-    whisper = Whisper()
-    for source in rng.choice(list(shares), count, p=np.array([*shares.values()]) / sum(shares.values())):
-        said = pick(rng, pools[source]) if source in pools else splicer.string(source, rng)
-        audio = revoiced(said.audio, rng) if said.words else said.audio
-        audio = np.pad(audio, [int(RATE * max(0, rng.uniform(-0.25, 0.5))) for _ in "<>"])
-        line = hard_line(rng)
-        if not said.words:
-            line = replace(line, voice_snr_db=None, radio_snr_db=None, burst_snr_db=pick(rng, (None, 0)))
-        heard = LineSimulator(line, sounds, int(rng.integers(2**31)), LEVEL).whole(audio)
-        yield Example.of(*spoken_part(whisper.encode(heard)), said.words, str(source))
+def run_on(said: list[Utterance], rng: Generator) -> Utterance:
+    """A long turn, which the decoder must follow past its pauses."""
+    parts = [
+        np.pad(each.audio / np.float32(speech_level(each.audio)), (0, int(RATE * rng.uniform(0.1, 1.4))))
+        for each in said
+    ]
+    return replace(
+        said[0],
+        audio=np.concatenate([*parts[:-1], parts[-1][: len(said[-1].audio)]]),
+        words=tuple(word for each in said for word in each.words),
+        text=None if any(each.text is None for each in said) else " ".join(each.text for each in said),
+    )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--split", choices=("train", "dev"), default="train")
-    parser.add_argument("--count", type=int, required=True)
-    parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
-    made = examples(args.data, args.work, args.split, args.count, np.random.default_rng(args.seed))
-    save(args.work / args.split / f"{args.seed}.pickle", made)
+class Mixer:
+    def __init__(self, data: Path, work: Path, split: Split, rng: Generator) -> None:
+        self._pools: defaultdict[str, list[Utterance]] = defaultdict(list)
+        for utterance in load(work / split):
+            self._pools[utterance.source].append(utterance)
+        self._pools["nobody"].append(Utterance(np.zeros(RATE, np.float32), (), "nobody", "", ""))
+        self._splicer = Splicer(load(work / "words") if split == "train" else ())
+        self._shares = {
+            name: share for name, share in SHARES.items() if name in {*self._pools, *self._splicer.sources}
+        }
+        self._sounds = Sounds.load(data, split)
+        self._rng = rng
 
+    def examples(self, count: int) -> Iterator[Example]:
+        rng, shares = self._rng, np.array([*self._shares.values()])
+        sounds = richer(self._sounds, [utterance.audio for utterance in self._pools["an4"]], rng)
+        for source in map(str, rng.choice(list(self._shares), count, p=shares / shares.sum())):
+            said = self._said(source)
+            audio = revoiced(said.audio, rng) if said.words else said.audio
+            audio = np.pad(audio, [int(RATE * max(0, rng.uniform(-0.15, most))) for most in (0.5, 0.3)])
+            line = hard_line(rng)
+            if not said.words:
+                line = replace(line, voice_snr_db=None, radio_snr_db=None, burst_snr_db=pick(rng, (None, 0)))
+            heard = LineSimulator(line, sounds, int(rng.integers(2**31))).whole(audio)
+            if line.codec == "none" and rng.random() < 0.5:
+                heard = narrowed(heard)
+            mel, text, clean = log_mel(heard, len(heard) // HOP).T, said.text, None
+            if source == "librispeech" or (
+                source == "kokoro" and len(audio) > 2.5 * RATE and rng.random() < 0.3
+            ):
+                clean = log_mel(audio, len(mel)).T
+                text = (
+                    text if source == "kokoro" or rng.random() < 0.2 else None
+                )  # or it learns them by heart
+            yield Example(mel, labels(said.words), text, source, clean)
 
-if __name__ == "__main__":
-    main()
+    def _said(self, source: str) -> Utterance:
+        rng = self._rng
+        if source not in self._pools:
+            return self._splicer.string(source, rng)
+        said = pick(rng, self._pools[source])
+        if said.words and source != "speech_commands" and rng.random() < RUN_ON:
+            same = [each for each in self._pools[source] if each.speaker == said.speaker and each.text]
+            return run_on([pick(rng, same or [said]) for _ in range(rng.choice((2, 2, 2, 3)))], rng)
+        return said

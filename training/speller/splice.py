@@ -15,7 +15,7 @@ from sayback.line.sounds import pick, speech_level
 from sayback.speech.local.speller import STEPS_PER_S, Speller
 from sayback.speech.local.vocabulary import INDEX, LETTERS, LINK, OTHER, WORDS
 from sayback.speech.local.whisper import Whisper
-from training.speller.labels import labels
+from training.speller.labels import labels, written
 from training.speller.utterances import Utterance, load, recorded, save
 
 TICK = RATE // 100
@@ -61,7 +61,12 @@ class Splicer:
                 np.zeros(int(gap_s * RATE), np.float32),
             ]
         said = tuple(word.words[0] for word in chosen)
-        return replace(chosen[0], audio=np.concatenate(parts[:-1]), words=said)
+        return replace(
+            chosen[0],
+            audio=np.concatenate(parts[:-1]),
+            words=said,
+            text=written(said) if rng.random() < 0.3 else None,
+        )
 
 
 def cut(utterance: Utterance, listen: Callable[[Audio], Audio]) -> Iterator[Utterance]:
@@ -78,7 +83,7 @@ def cut(utterance: Utterance, listen: Callable[[Audio], Audio]) -> Iterator[Utte
     for index, (word, name, sound) in enumerate(zip(utterance.words, names, sounds, strict=True)):
         is_useful = WORDS[name] != OTHER or utterance.source != "kokoro"
         if is_useful and len(sound) > 18 * TICK and all(whole[max(0, index - 1) : index + 2]):
-            yield replace(utterance, audio=sound, words=(word,))
+            yield replace(utterance, audio=sound, words=(word,), text=None)
 
 
 def _spikes(chances: Audio) -> tuple[np.ndarray, np.ndarray]:

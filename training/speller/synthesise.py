@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -17,7 +18,9 @@ from sayback.audio import RATE, Audio
 from sayback.speech.local import PiperVoice
 from sayback.speech.local.models import fetch
 from sayback.speech.local.sessions import open_session
+from sayback.speech.local.vocabulary import LETTERS, NUMBERS
 from training.speller.scripts import script
+from training.speller.sentences import sentence
 from training.speller.utterances import Utterance, save
 
 Reader = Callable[[str, Random], tuple[Audio, str]]
@@ -86,16 +89,37 @@ def kokoro(folder: Path) -> Reader:
     return read
 
 
-def utterances(read: Reader, source: str, count: int, rng: Random) -> Iterator[Utterance]:
+def spelling(rng: Random) -> tuple[str, None]:
+    return script(rng).replace(",,", ",").replace(",.", ".").replace(",?", "?"), None
+
+
+WRITERS = {"codes": spelling, "sentences": sentence}
+"""Each gives a script, and how it is written if that is known."""
+
+
+def utterances(read: Reader, source: str, scripts: str, count: int, rng: Random) -> Iterator[Utterance]:
     for _ in range(count):
-        text = script(rng).replace(",,", ",").replace(",.", ".").replace(",?", "?")
-        audio, speaker = read(text, rng)
-        yield Utterance(audio, tuple(re.findall(r"[\w'-]+", text)), source, speaker)
+        said, written = WRITERS[scripts](rng)
+        audio, speaker = read(said, rng)
+        yield Utterance(audio, words_of(said, pronouns=written is not None), source, speaker, written)
+
+
+def words_of(said: str, *, pronouns: bool) -> tuple[str, ...]:
+    """Lower case, but for the names of letters. With `pronouns`, an I is a letter only before a number."""
+    spaced = re.sub(r"\b[A-Z]{2,4}\b", lambda letters: " ".join(letters[0]), said)
+    words = re.findall(r"(?i)x-ray|[\w']+", spaced)
+    return tuple(
+        word
+        if word in LETTERS and (word != "I" or not pronouns or after in (*NUMBERS, "as"))
+        else word.lower()
+        for word, after in pairwise([*words, ""])
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engine", choices=("espeak", "flite", "piper", "kokoro"))
+    parser.add_argument("scripts", choices=WRITERS)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--count", type=int, required=True)
     parser.add_argument("--seed", type=int, default=0)
@@ -107,8 +131,9 @@ def main() -> None:
         "piper": lambda: piper("en_US-ljspeech-medium"),
         "kokoro": lambda: kokoro(args.kokoro_voices),
     }[args.engine]()
-    name = f"{args.engine}-{args.seed}"
-    save(args.work / "synthetic" / f"{name}.pickle", utterances(read, args.engine, args.count, Random(name)))
+    name = f"{args.engine}-{args.scripts}-{args.seed}"
+    made = utterances(read, args.engine, args.scripts, args.count, Random(name))
+    save(args.work / "synthetic" / f"{name}.pickle", made)
 
 
 if __name__ == "__main__":

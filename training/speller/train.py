@@ -1,135 +1,133 @@
-"""Trains the network on the examples in the work folder, and exports it as ONNX."""
+"""Trains the speller, and the changes to Whisper's encoder that it reads through, on fresh mixes."""
 
 import argparse
-import math
 import multiprocessing
 import time
 from collections import Counter
-from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.random import Generator
+from safetensors.numpy import save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from sayback.speech.local.mel import BANDS
 from sayback.speech.local.vocabulary import INDEX, OTHER
+from training.plain_whisper import PlainWhisper
+from training.speller.adapted import Adapted
+from training.speller.batches import BATCH_FRAMES, Batch, batches
+from training.speller.mix import Mixer
 from training.speller.model import FEATURES, Network
-from training.speller.utterances import Example, load
 
-BATCH_STEPS = 3072
-SILENT_MEL = -75
-
-
-def batches(
-    examples: list[Example], rng: Generator, stretch: float
-) -> Iterator[tuple[list[Example], list[int]]]:
-    """Examples of about one length, each with the number of steps that it is stretched to."""
-    steps = [round(len(e.features) / 2 * math.exp(rng.uniform(-stretch, stretch))) for e in examples]
-    found = []
-    for size, group in groupby(np.argsort(steps + rng.random(len(steps))), lambda i: _padded(steps[i])):
-        indexes, count = list(group), max(1, BATCH_STEPS // size)
-        found += [indexes[start : start + count] for start in range(0, len(indexes), count)]
-    for choice in rng.permutation(len(found)):
-        yield [examples[i] for i in found[choice]], [steps[i] for i in found[choice]]
+ROUND = 2000
+"""Examples that are mixed, and sorted by length, at a time."""
+DEV_EXAMPLES = 500
+WEIGHTS = torch.tensor([1.0, 0.8, 0.3])
+"""Of the three losses."""
+RATES = {"up": 6e-4, "down": 2e-4, "ending": 5e-3, "speller": 4e-4, "other": 1e-4}
 
 
-def _padded(steps: int) -> int:
-    return -(-steps // 8) * 8
+class Hearing(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        ending = PlainWhisper().ending
+        self.whisper, self.speller, self.plain = Adapted(ending), Network(), Adapted(ending).encode
 
-
-def inputs(batch: list[Example], steps: list[int], rng: Generator | None) -> tuple[Tensor, Tensor]:
-    size = _padded(steps[0])
-    mel = np.empty((len(batch), 4 * size, BANDS), np.int8)
-    features = np.empty((len(batch), 2 * size, FEATURES), np.int8)
-    for row, (example, length) in enumerate(zip(batch, steps, strict=True)):
-        pace = len(example.features) / (2 * length)
-        mel[row] = example.mel.take((np.arange(4 * size) * pace).astype(int), axis=0, mode="clip")
-        features[row] = example.features.take((np.arange(2 * size) * pace).astype(int), axis=0, mode="clip")
-        if rng:
-            band = rng.integers(BANDS)
-            mel[row, :, band : band + rng.integers(16)] = SILENT_MEL
-            for start in rng.integers(2 * size, size=size // 12):
-                features[row, start : start + rng.integers(4)] = 0
-    scales = torch.from_numpy(np.array([example.scales for example in batch]))[:, None]
-    return torch.from_numpy(mel).bfloat16() / 100, torch.from_numpy(features).bfloat16() * scales.bfloat16()
-
-
-def run(
-    network: Network, batch: list[Example], steps: list[int], rng: Generator | None
-) -> tuple[Tensor, Tensor]:
-    with torch.autocast("cpu", torch.bfloat16):
-        scores = network(*inputs(batch, steps, rng))
-    targets = torch.tensor([label for example in batch for label in example.labels], dtype=torch.long)
-    chances = scores.float().log_softmax(-1).transpose(0, 1)
-    sizes = [len(example.labels) for example in batch]
-    return scores, F.ctc_loss(chances, targets, steps, sizes, reduction="sum", zero_infinity=True)
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The speller's scores, then its loss, the decoder's, and how far the features stray from plain Whisper's."""
+        features = self.whisper.encode(batch.mel)
+        with torch.autocast("cpu", torch.bfloat16):
+            scores = self.speller(batch.mel, features)
+        spelling = F.ctc_loss(
+            scores.float().log_softmax(-1).transpose(0, 1),
+            torch.tensor([label for example in batch.examples for label in example.labels], dtype=torch.long),
+            [scores.shape[1]] * len(scores),
+            [len(example.labels) for example in batch.examples],
+            reduction="sum",
+            zero_infinity=True,
+        )
+        writing = straying = torch.zeros(())
+        if len(batch.tokens):
+            writing = self.whisper.surprise(features[: len(batch.tokens)], batch.tokens, batch.scored)
+        if batch.taught:
+            with torch.no_grad():
+                wanted = self.plain(batch.clean)
+            straying = (
+                ((features[batch.taught] - wanted) / self.speller.spread).float().square().mean(2).sum()
+            )
+        return scores, torch.stack([spelling, writing, straying])
 
 
 @torch.no_grad()
-def report(network: Network, examples: list[Example]) -> str:
-    right, total, loss = Counter(), Counter(), Counter()
+def report(hearing: Hearing, dev: list[Batch]) -> str:
+    right, total, losses = Counter(), Counter(), np.zeros(3)
     ignored = (0, INDEX[OTHER])
-    for batch, steps in batches(examples, np.random.default_rng(0), 0):
-        scores, batch_loss = run(network.eval(), batch, steps, None)
-        loss["all"] += float(batch_loss) / len(examples)
-        for example, length, best in zip(batch, steps, scores.argmax(-1).tolist(), strict=True):
-            heard = [label for label, _ in groupby(best[:length]) if label not in ignored]
+    for batch in dev:
+        scores, loss = hearing.eval()(batch)
+        losses += loss.numpy()
+        for example, best in zip(batch.examples, scores.argmax(-1).tolist(), strict=True):
+            heard = [label for label, _ in groupby(best) if label not in ignored]
             right[example.source] += heard == [label for label in example.labels if label not in ignored]
             total[example.source] += 1
-    return f"loss {loss['all']:.3f} " + " ".join(
-        f"{name} {right[name] / total[name]:.3f}" for name in sorted(total)
-    )
+    shares = " ".join(f"{name} {right[name] / total[name]:.3f}" for name in sorted(total))
+    return f"losses {(losses / total.total()).round(3)} {shares}"
 
 
-def train(
-    network: Network, examples: list[Example], dev: list[Example], epochs: int, rate: float, seed: int
-) -> None:
+def train(hearing: Hearing, args: argparse.Namespace, worker: int) -> None:
     """One worker's share. The workers update the same weights, in shared memory, without waiting."""
-    rng = np.random.default_rng(seed)
-    torch.manual_seed(seed)
-    matrices = {name: p for name, p in network.named_parameters() if p.ndim == 2 and "to_words" not in name}
-    others = [p for name, p in network.named_parameters() if name not in matrices]
-    optimisers = (
-        torch.optim.Muon(
-            matrices.values(), weight_decay=0.1, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
+    rng = np.random.default_rng([args.seed, worker])
+    torch.manual_seed(int(rng.integers(2**31)))
+    groups = {name: [] for name in RATES}
+    for name, weights in hearing.named_parameters():
+        groups[next((part for part in name.split(".") if part in RATES), "other")].append(weights)
+    optimiser = torch.optim.AdamW(
+        [{"params": group} for group in groups.values()], betas=(0.9, 0.98), weight_decay=0.02, fused=True
     )
-    for epoch in range(epochs):
-        began, total = time.process_time(), 0.0
-        plan = list(batches(examples, rng, 0.2))
-        for index, (batch, steps) in enumerate(plan):
-            done = (epoch + index / len(plan)) / epochs
-            _, loss = run(network.train(), batch, steps, rng)
-            (loss / BATCH_STEPS).backward()
-            nn.utils.clip_grad_norm_(network.parameters(), 0.5)
-            for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = rate * min(done / 0.03 + 0.01, 1, 1.3 * (1 - done))
-                optimiser.step()
-                optimiser.zero_grad()
-            total += loss.item() / len(examples)
-        print(f"epoch {epoch + 1}, {time.process_time() - began:.0f} s: loss {total:.3f}", flush=True)
-        if seed == 0:
-            print(f"dev {report(network, dev)}", flush=True)
+    mixer, rounds = Mixer(args.data, args.work, "train", rng), args.examples // args.workers // ROUND
+    dev = dev_batches(args) if worker == 0 else []
+    for number in range(rounds):
+        began, losses = time.process_time(), np.zeros(3)
+        plan = list(batches(mixer.examples(ROUND), rng, vary=True))
+        for index, batch in enumerate(plan):
+            done = (number + index / len(plan)) / rounds
+            _, loss = hearing.train()(batch)
+            (loss @ WEIGHTS / BATCH_FRAMES).backward()
+            nn.utils.clip_grad_norm_(hearing.parameters(), 0.3)
+            for group, rate in zip(optimiser.param_groups, RATES.values(), strict=True):
+                group["lr"] = args.pace * rate * min(done / 0.02 + 0.01, 1, 1.4 * (1 - done))
+            optimiser.step()
+            optimiser.zero_grad()
+            losses += loss.detach().numpy() / ROUND
+        print(
+            f"round {number + 1}, {time.process_time() - began:.0f} s: losses {losses.round(3)}", flush=True
+        )
+        if dev:
+            print(f"dev {report(hearing, dev)}", flush=True)
+            torch.save(hearing.state_dict(), args.out / "checkpoint.pt")
 
 
-def export(network: Network, path: Path) -> None:
+def dev_batches(args: argparse.Namespace) -> list[Batch]:
+    rng = np.random.default_rng(0)
+    return list(batches(Mixer(args.data, args.work, "dev", rng).examples(DEV_EXAMPLES), rng, vary=False))
+
+
+def export(hearing: Hearing, folder: Path) -> None:
     class Chances(nn.Module):
         def __init__(self) -> None:
             super().__init__()
-            self.network = network
+            self.network = hearing.speller.float()
 
         def forward(self, mel: Tensor, features: Tensor) -> Tensor:
             return self.network(mel, features).softmax(-1)
 
+    torch.save(hearing.state_dict(), folder / "checkpoint.pt")
+    save_file(hearing.whisper.changes(), folder / "adapter.safetensors")
     torch.onnx.export(
         Chances().eval(),
         (torch.zeros(1, 80, BANDS), torch.zeros(1, 40, FEATURES)),
-        path,
+        folder / "speller.onnx",
         input_names=["mel", "features"],
         dynamic_axes={"mel": {1: "mel_frames"}, "features": {1: "frames"}},
         dynamo=False,
@@ -138,35 +136,35 @@ def export(network: Network, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True, help="the ONNX file; a checkpoint goes beside it")
-    parser.add_argument("--resume", type=Path, help="a checkpoint to start from")
-    parser.add_argument("--epochs", type=int, default=6)
-    parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the models and a checkpoint")
+    parser.add_argument("--resume", type=Path, help="a checkpoint to start from, whole or in part")
+    parser.add_argument("--examples", type=int, default=56_000)
+    parser.add_argument("--pace", type=float, default=1.0, help="scales every learning rate")
     parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    torch.manual_seed(0)
+    args.out.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(args.seed)
     torch.set_num_threads(1)
-    examples, network = list(load(args.work / "train")), Network()
+    hearing, dev = Hearing(), dev_batches(args)
+    with torch.no_grad():
+        sample = torch.cat([hearing.whisper.encode(batch.mel).flatten(0, 1) for batch in dev[:20]])
+    hearing.speller.mean, hearing.speller.spread = sample.mean(0), sample.std(0)
     if args.resume:
-        network.load_state_dict(torch.load(args.resume))
-    else:
-        sample = torch.from_numpy(np.concatenate([e.features * e.scales for e in examples[:300]]))
-        network.mean, network.spread = sample.mean(0), sample.std(0)
-    network.mean, network.spread = network.mean.bfloat16(), network.spread.bfloat16()
-    dev, fork = list(load(args.work / "dev")), multiprocessing.get_context("fork")
-    shares = (examples[seed :: args.workers] for seed in range(args.workers))
+        hearing.load_state_dict(torch.load(args.resume), strict=False)
+    print(f"dev {report(hearing, dev)}", flush=True)
+    fork = multiprocessing.get_context("fork")
     workers = [
-        fork.Process(target=train, args=(network.share_memory(), share, dev, args.epochs, args.rate, seed))
-        for seed, share in enumerate(shares)
+        fork.Process(target=train, args=(hearing.share_memory(), args, n)) for n in range(args.workers)
     ]
     for worker in workers:
         worker.start()
     for worker in workers:
         worker.join()
-    print(f"dev {report(network, dev)}")
-    torch.save(network.float().state_dict(), args.out.with_suffix(".pt"))
-    export(network, args.out)
+    print(f"dev {report(hearing, dev)}")
+    export(hearing, args.out)
 
 
 if __name__ == "__main__":

@@ -4,14 +4,11 @@ import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
-
-import numpy as np
+from typing import Any
 
 from sayback.audio import Audio
 from sayback.corpus import Split, read_corpus
 from sayback.recordings import read_recording
-from training.speller.labels import labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,23 +17,8 @@ class Utterance:
     words: tuple[str, ...]
     source: str
     speaker: str
-
-
-@dataclass(frozen=True, slots=True)
-class Example:
-    """In int8, to fit in memory."""
-
-    mel: np.ndarray
-    features: np.ndarray
-    scales: np.ndarray
-    labels: list[int]
-    source: str
-
-    @classmethod
-    def of(cls, mel: Audio, features: Audio, words: tuple[str, ...], source: str) -> Self:
-        scales = np.abs(features).max(axis=0) / 127
-        small = np.rint(mel * 100).astype(np.int8), np.rint(features / scales).astype(np.int8)
-        return cls(*small, scales, labels(words), source)
+    text: str | None = None
+    """What the decoder should write, where that is known."""
 
 
 def recorded(data: Path, split: Split) -> Iterator[Utterance]:

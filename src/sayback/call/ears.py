@@ -14,13 +14,15 @@ from sayback.line.health import Health
 from sayback.line.monitor import Monitor
 from sayback.speech.interfaces import SpeechFailed, Stack
 from sayback.turns.echo import EchoGuard
+from sayback.turns.fade import Fade
 from sayback.turns.foreground import HOLD_S, Foreground
 from sayback.turns.overlap import is_firm
 from sayback.turns.policy import Began, Decision, Dropped, Recognise, Resumed, Room, Taken, TurnPolicy, Yield
 
 ONSET, OFFSET = 0.5, 0.35
 """The chance of speech at which it begins, and under which it ends."""
-LEAD_IN_FRAMES, CLOSE_FRAMES = 10, 6
+LEAD_IN_FRAMES, CROWDED_LEAD_IN_FRAMES, CLOSE_FRAMES = 10, 16, 8
+"""Where others talk, a turn opens only at the caller's first loud syllable, so it reaches further back."""
 WORD_FRAMES = 40
 """A turn that is longer than this, with its lead-in and its pause, is more than one word."""
 STALLED_S = 0.5
@@ -54,7 +56,7 @@ class Ears:
     ) -> None:
         self.echo = EchoGuard()
         self.policy = TurnPolicy(hearer)
-        self._foreground = Foreground()
+        self._foreground, self._fade = Foreground(), Fade()
         self.recognising_s = 0.0
         self._hearer, self._monitor, self._health, self._recorder = hearer, monitor, health, recorder
         self._detector = stack.detector()
@@ -62,11 +64,15 @@ class Ears:
         self._frames: asyncio.Queue[tuple[float, Audio]] = asyncio.Queue(MOST_BACKLOG_FRAMES)
         self._spare: Audio = np.zeros(0, np.float32)
         self._stamp = self._t = 0.0
-        self._recent: deque[Audio] = deque(maxlen=LEAD_IN_FRAMES)
+        self._recent: deque[Audio] = deque(maxlen=CROWDED_LEAD_IN_FRAMES)
         self._turn: list[Audio] = []
         self._speaking = self._wants_a_word = False
         self._overlap_at: float | None = None
         self._recognising: asyncio.Task[None] | None = None
+
+    @property
+    def crowded(self) -> bool:
+        return self._health.crowded or self._foreground.crowded(self._t)
 
     def hear(self, audio: Audio) -> None:
         """Stamp frames by their place in the stream, so that network jitter does not move them."""
@@ -119,18 +125,21 @@ class Ears:
             self._recorder.caller(t - FRAME / RATE, frame)
         self._recent.append(frame)
         self._speaking = chance >= (OFFSET if self._speaking else ONSET)
-        in_turn = self.policy.holding
-        echo = self.echo.masks(t, level_db(frame), voiced=self._speaking, learn=not in_turn) and not in_turn
+        in_turn, level = self.policy.holding, level_db(frame)
+        echo = self.echo.masks(t, level, voiced=self._speaking, learn=not in_turn) and not in_turn
         voiced = self._speaking and not echo
         self._monitor.push(frame, t, voiced)
         over_agent = self._is_aside() if self.policy.open else self._hearer.sounding
         self._foreground.brief = self._wants_a_word and len(self._turn) < WORD_FRAMES
         voiced = self._foreground.admits(
-            t, level_db(frame), voiced=voiced, over_agent=over_agent, crowded=self._health.crowded
+            t, level, voiced=voiced, over_agent=over_agent, crowded=self._health.crowded
         )
         if self.policy.open:
             self._turn.append(frame)
-        self._act(self.policy.frame(t, voiced))
+        expecting = in_turn and not self._speaking and not over_agent
+        sounds = self._fade.sounds(level, voiced=voiced, expecting=expecting)
+        is_caller = self._foreground.crowded(t)
+        self._act(self.policy.frame(t, sounds, lingers=voiced and not sounds, is_caller=is_caller))
 
     def _act(self, decisions: list[Decision]) -> None:
         for decision in decisions:
@@ -138,9 +147,8 @@ class Ears:
                 case Began(start):
                     over_agent = self._hearer.sounding and self._hearer.talking_over(start)
                     self._overlap_at = start if over_agent else None
-                    self._turn = list(self._recent)[
-                        -CLOSE_FRAMES if self._foreground.crowded(self._t) else 0 :
-                    ]
+                    crowded = self._foreground.crowded(self._t)
+                    self._turn = list(self._recent)[0 if crowded else -LEAD_IN_FRAMES :]
                 case Yield():
                     self._hearer.on_yield()
                 case Resumed() if self._recognising:
@@ -168,7 +176,7 @@ class Ears:
             if self._foreground.crowded(self._t) and self._foreground.brief
             else 0
         )
-        frames = self._turn[: max(len(self._turn) - max(after - CLOSE_FRAMES - 2, 0), 1)]
+        frames = self._turn[: max(len(self._turn) - max(after - CLOSE_FRAMES, 0), 1)]
         return np.concatenate(frames) if frames else np.zeros(FRAME, np.float32)
 
     def _end_turn(self) -> None:
@@ -192,7 +200,8 @@ class Ears:
         finally:
             scoring.cancel()
         self.recognising_s = self._hearer.now() - began
-        if self._is_aside() and (self._foreground.crowded(self._t) or not is_firm(heard.text)):
+        is_aside = self._is_aside() and (self._foreground.crowded(self._t) or not is_firm(heard.text))
+        if is_aside or self._foreground.is_somebody_elses(asked.start, len(heard.text.split())):
             heard = replace(heard, text="")
         self._act(self.policy.recognised(self._time(), asked.revision, heard))
         if heard.text and self.policy.open:

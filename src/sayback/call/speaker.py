@@ -71,7 +71,7 @@ class Speaker:
         if len(self._lines) != 1:
             return self.busy
         prompt, answerable_at = self._lines[0].playout.prompt, self._lines[0].playout.answerable_at
-        if prompt.kind not in ("", "yesno") and prompt.answerable != len(prompt.parts):
+        if not prompt.takes_a_yes and prompt.answerable != len(prompt.parts):
             return True  # A "yeah" over the hint that follows a question gives no value.
         return answerable_at is None or start < answerable_at - OVERLAP_S
 

@@ -118,7 +118,7 @@ class SpokenFloor(Floor):
 
     @property
     def crowded(self) -> bool:
-        return self._health.crowded
+        return self._ears.crowded
 
     @property
     def line(self) -> str:

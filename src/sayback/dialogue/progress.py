@@ -8,12 +8,14 @@ from sayback.verify.gate import FIRM, Gate
 from sayback.verify.intents import Intent, cannot_give, intent_of, is_question, says_nothing
 from sayback.verify.questions import Question
 from sayback.verify.slot import Slot, Step, is_rough
+from sayback.words import phrases, plain
 
 CONTINUES_S = 1.7
 WHOLE_ENOUGH = 0.7
 """The confidence from which a value is taken to be finished."""
 LEAD_IN_WORDS = 4
 """Up to this many words with no value in them may be leading up to it."""
+_GOES_ON = phrases(r"sorry|i mean|by|near|next to|just|past|outside|opposite|across")
 
 
 def progress_of(heard: Heard, gate: Gate | None) -> Progress:
@@ -60,7 +62,7 @@ def _of_value(slot: Slot, heard: Heard) -> Progress:
         return progress
     if is_rough(heard.risk):
         return Progress.UNSURE
-    return Progress.OPEN if value.alphabet else progress
+    return Progress.OPEN if value.alphabet else Progress.WEIGHTY
 
 
 def _is_spelled_out(slot: Slot, heard: Heard) -> bool:
@@ -78,7 +80,8 @@ def _of_other_words(heard: Heard, question: Question) -> Progress:
     if question.step is Step.OPENING and read_answer(heard).verdict is Verdict.YES:
         return Progress.LIKELY
     if question.name is None or not question.blocks:
-        return Progress.OPEN
+        leads_in = question.name and not question.wants_a_yes and says_nothing(heard.text)
+        return Progress.UNFINISHED if leads_in else Progress.OPEN
     leads_up = not question.wants_a_yes and len(heard.text.split()) <= LEAD_IN_WORDS
     return Progress.UNFINISHED if leads_up or says_nothing(heard.text) else Progress.UNSURE
 
@@ -88,4 +91,4 @@ def continues(first: Heard, second: Heard, gate: Gate) -> bool:
     if second.source is not Source.SPEECH or second.start - first.end > CONTINUES_S or gate.asked:
         return False
     take = gate.take(second)
-    return second.text.lower().startswith(("sorry", "i mean")) or not (take.touched and take.complete)
+    return bool(_GOES_ON.match(plain(second.text))) or not (take.touched and take.complete)

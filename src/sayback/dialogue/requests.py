@@ -20,6 +20,11 @@ def _sounds_like_an_answer(heard: Heard) -> bool:
     return any(guess.value and guess.probability > 0.5 for guess in (*heard.spelled, *heard.answers))
 
 
+def _is_a_guess(heard: Heard) -> bool:
+    """A lone "stop" may be a "yes" in noise, and would leave both sides waiting."""
+    return " " not in heard.text and heard.confidence is not None and heard.confidence < 0.5
+
+
 class Requests:
     def __init__(self, desk: Desk, said: Said, watchdog: Watchdog) -> None:
         self._desk, self._said, self._watchdog = desk, said, watchdog
@@ -44,7 +49,7 @@ class Requests:
                 return None
             case Intent.REPEAT:
                 return list(self._said.reply)
-            case Intent.HOLD:
+            case Intent.HOLD if not _is_a_guess(heard):
                 self._watchdog.reset(HOLD_S)
                 return [notice(lines.TAKE_YOUR_TIME if gate else lines.OKAY)]
             case Intent.GOODBYE if gate and (gate.done or not _sounds_like_an_answer(heard)):

@@ -32,6 +32,13 @@ def read_number(words: Sequence[Word], index: int) -> tuple[int, int] | None:
     return total + group, index
 
 
+def is_beside_a_scale(words: Sequence[Word], index: int) -> bool:
+    """For the numerals of "5 hundred and 87", which are part of one number."""
+    text, before = at(words, index), at(words, index - 1 - (at(words, index - 1) == "and"))
+    is_small = text.isascii() and text.isdigit() and len(text) <= 2
+    return is_small and not {before, joined(words, index + 1)}.isdisjoint(("hundred", "thousand"))
+
+
 def _below_thousand(words: Sequence[Word], index: int) -> tuple[int, int] | None:
     if at(words, index) == "a" and joined(words, index + 1) in ("hundred", "thousand"):
         found: tuple[int, int] | None = 1, index + 1
@@ -47,7 +54,7 @@ def _below_thousand(words: Sequence[Word], index: int) -> tuple[int, int] | None
 def _below_hundred(words: Sequence[Word], index: int) -> tuple[int, int] | None:
     value = VALUES.get(at(words, index))
     if value is None:
-        return None
+        return (int(words[index].text), index + 1) if is_beside_a_scale(words, index) else None
     if value >= 20 and 0 < (unit := VALUES.get(joined(words, index + 1), 0)) < 10:
         return value + unit, index + 2
     return value, index + 1
@@ -67,7 +74,8 @@ def numeral_words(text: str) -> tuple[Word, ...]:
     words, merged, index = split(text), [], 0
     while index < len(words):
         word = words[index]
-        numeral, end = _numeral(words, index) if word.text in VALUES else ("", index + 1)
+        is_said = word.text in VALUES or is_beside_a_scale(words, index)
+        numeral, end = _numeral(words, index) if is_said else ("", index + 1)
         merged.append(
             word._replace(text=numeral, written=numeral, end=words[end - 1].end) if numeral else word
         )

@@ -15,7 +15,7 @@ from sayback.fields.letters import (
     SPELLING_WORDS,
     Character,
 )
-from sayback.fields.numbers import NAMES, VALUES, read_number
+from sayback.fields.numbers import NAMES, VALUES, is_beside_a_scale, read_number
 from sayback.fields.words import CARRIERS, COMMON, HESITATIONS, Word, at, joined, split, vocabulary
 
 
@@ -61,6 +61,7 @@ _MARKERS = {tuple(phrase.split()): role for role, text in _PHRASES.items() for p
 _MARKERS |= {(word,): Role.FILLER for word in HESITATIONS}
 _MARKER_OPENERS = {phrase[0] for phrase in _MARKERS}
 _PLURALS = {NAMES[digit] + "s": str(digit) for digit in range(10)} | {"sixes": "6", "zeroes": "0"}
+_RUN_TOGETHER = {"and": "N", "in": "N", "said": "Z"}
 _POINTERS = vocabulary("the this that no last first have got which other same new wrong right")
 _NUMBERED = vocabulary("exit mile marker milepost route highway hwy interstate junction extension ext")
 _COUNTED = vocabulary("""
@@ -85,10 +86,10 @@ def _between(before: Piece, piece: Piece, after: Piece, *, words: Sequence[Word]
     word = words[piece.first]
     if piece.role is Role.FIRM or piece.end > piece.first + 1 or not (before.characters and after.characters):
         return piece
-    if word.text in ("and", "in"):
+    if word.text in _RUN_TOGETHER:
         previous, following = at(words, piece.first - 1), words[piece.end].written
         is_letter = len(previous) == 1 and bool(re.fullmatch("[A-Zb-z]", following)) and not word.after_pause
-        guess = Character("N", certainty=0.5)
+        guess = Character(_RUN_TOGETHER[word.text], certainty=0.5)
     else:
         is_unknown = (
             re.fullmatch("[a-z]{3,}", word.text) and not _is_known(word.text) and word.text not in _NUMBERED
@@ -155,7 +156,8 @@ def _characters(words: Sequence[Word], index: int, shouted: bool) -> Piece:
     if text == "o":
         twin = "" if at(words, index - 1) == "letter" else "0"
         return Piece(Role.FIRM, index, end, (Character("O", twin=twin),))
-    if text.isdigit() or (text.isalnum() and text.isascii() and _is_written_code(words, index, shouted)):
+    is_numeral = text.isdigit() and not is_beside_a_scale(words, index)
+    if is_numeral or (text.isalnum() and text.isascii() and _is_written_code(words, index, shouted)):
         return _firm(text, index, end)
     if text == "one" and _is_pronoun(words, index):
         return Piece(Role.OTHER, index, end)

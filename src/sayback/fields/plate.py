@@ -21,6 +21,9 @@ _KNOWN_FORMAT = 0.3
 """The prior of the rarest format."""
 _SHAPES = str.maketrans(LETTERS_AND_DIGITS, "A" * 26 + "9" * 10)
 _ROAD = re.compile(r"(?:I|US|SR)\d{1,3}[NSEW]?|(?:HWY|RTE)\d+")
+_PHONE = re.compile(
+    r"(?i)\b(?:phone number|(?:call|reach) me (?:at|on))\b(?:(?!plate|tag|licen|registration|\b(?!i\b|a\b)[a-z]\b).)*"
+)
 _VANITY = re.compile(
     r"(?i)\b(?:(?:vanity|custom|personali[sz]ed)(?: license)? (?:plate|tag|one)"
     r"|(?:plate|tag)(?= (?:says|reads)))"
@@ -64,8 +67,8 @@ class Plate(Code):
 
     @classmethod
     def _runs(cls, text: str) -> list[Run]:
-        """Those outside the description of a vehicle, such as "2015 BMW X5"."""
-        masked = list(text)
+        """Those outside a phone number, and outside the description of a vehicle, such as "2015 BMW X5"."""
+        masked = list(_PHONE.sub(lambda number: ";" * len(number[0]), text))
         for description in descriptions(text):
             if description.is_unmistakable and len(description.parts) > 1:
                 start, end = description.span

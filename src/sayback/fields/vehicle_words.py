@@ -99,6 +99,8 @@ def _is_elsewhere(parts: Sequence[Detail], words: Sequence[Word]) -> bool:
     lead, following = _lead(words, first), joined(words, end)
     if {"make", "model"} <= {part.name for part in parts if part.certainty > 0.6}:
         return following in _NAMED_PLACES or at(words, lead) in _BESIDE
+    if {"color", "make"} <= {part.name for part in parts} and at(words, lead) not in _NEARBY:
+        return False  # "a black Nissan road" is a misheard model
     if following in PLACE_NOUNS or (following not in COMMON and joined(words, end + 1) in PLACE_NOUNS):
         return True
     if at(words, first - 1) == "in" and len(parts) == 1:

@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 
 from sayback.audio import RATE, Audio
-from sayback.line.score import Cause, Score, level_db
+from sayback.line.score import Cause, Score, peak_db
 from sayback.speech.local.sessions import open_session
 
 WEIGHTS = Path(__file__).with_name("scorer.onnx")
@@ -32,4 +32,4 @@ class Builtin:
     def score(self, audio: Audio) -> Score:
         (chances,) = self._session.run(None, {"audio": narrowband(audio)[None]})
         risk, speech, *causes = chances[0].tolist()
-        return Score(risk, dict(zip(map(str, Cause), causes, strict=True)), level_db(audio), speech)
+        return Score(risk, dict(zip(map(str, Cause), causes, strict=True)), peak_db(audio), speech)

@@ -28,6 +28,8 @@ ADVICE: dict[tuple[Cause, ...], str] = {
 
 @dataclass(slots=True)
 class _Trouble:
+    comes_and_goes: bool
+    """People pause, so voices that return are no news."""
     present: bool = False
     mentioned: bool = False
     against: int = 0
@@ -36,14 +38,15 @@ class _Trouble:
     def add(self, strength: float) -> None:
         self.against = self.against + 1 if (strength < LOW if self.present else strength >= HIGH) else 0
         if self.against == 2:
-            self.present, self.mentioned, self.against = not self.present, False, 0
+            self.present, self.against = not self.present, 0
+            self.mentioned &= self.comes_and_goes
 
 
 class Health:
     def __init__(self) -> None:
         self._risk: float | None = None
         self._causes: dict[str, float] = {}
-        self._troubles = {causes: _Trouble() for causes in ADVICE}
+        self._troubles = {causes: _Trouble(causes == VOICES) for causes in ADVICE}
         self._levels: deque[float] = deque(maxlen=60)
         self._advised: list[float] = []
 

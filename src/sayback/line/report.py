@@ -8,7 +8,7 @@ import numpy as np
 
 from sayback.audio import RATE, Audio
 from sayback.errors import SaybackError
-from sayback.line.score import Model, Score, band_of, leading_cause, level_db
+from sayback.line.score import Model, Score, band_of, leading_cause, peak_db
 from sayback.speech.local import local_vad
 
 SILENT_DB = -80.0
@@ -44,7 +44,7 @@ def report_on(name: str, blocks: Iterable[Audio], model: Model) -> Report:
         seconds = len(audio) / RATE
         if seconds < model.least_s:
             raise SaybackError(f"{name} is too short: this scorer needs {model.least_s:g} s.")
-        if level_db(audio) > SILENT_DB:
+        if peak_db(audio) > SILENT_DB:
             sounded, score = True, _score(name, audio, model)
             if _holds_speech(audio, score):
                 windows.append(Window(round(end - seconds, 2), round(end, 2), score))

@@ -63,7 +63,7 @@ def leading_cause(risk: float, causes: Mapping[str, float]) -> str | None:
     return max(causes, key=causes.__getitem__, default=None) if risk >= WARN else None
 
 
-def level_db(audio: Audio) -> float:
+def peak_db(audio: Audio) -> float:
     """How loud the loudest syllables are, in dBFS, whatever the silence around them."""
     frames = audio[: len(audio) // FRAME * FRAME].reshape(-1, FRAME)
     loudest = np.sort(np.einsum("ij,ij->i", frames, frames))[-4:] / FRAME

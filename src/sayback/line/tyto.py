@@ -9,7 +9,7 @@ from pydantic import SecretStr
 
 from sayback.audio import RATE, Audio
 from sayback.errors import SaybackError
-from sayback.line.score import Cause, Score, level_db
+from sayback.line.score import Cause, Score, peak_db
 
 INSTALL = "In the checkout, run `uv sync --extra tyto`"
 MODEL_IDS = {7: "tyto-1.1-l-16khz", 8: "tyto-1.2-l-16khz"}
@@ -52,7 +52,7 @@ class Tyto:
     def score(self, audio: Audio) -> Score:
         (result,) = self._analyzer.analyze(audio[-round(self.window_s * RATE) :], RATE)
         causes = {str(cause): getattr(result, name) for cause, name in CAUSES.items()}
-        return Score(result.risk_score, causes, level_db(audio))
+        return Score(result.risk_score, causes, peak_db(audio))
 
 
 def download() -> Path:

@@ -11,13 +11,22 @@ _LISTENING = phrases(
     r"perfect|absolutely|aye|go ahead|go on|yay|[aou]h?m+|h[ua]m+",
     FILLER,
 )
-_FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel")
+_FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel|help")
 _PHANTOMS = phrases(r"^(?:\w|you|thanks?(?: you)?(?: for watching)?|bye|so|the|okay)$")
 FIRM_WORDS = 4
+MURMUR_S, MURMUR_WORDS, MURMUR_CONFIDENCE = 0.9, 2, 0.5
 
 
-def is_backchannel(text: str) -> bool:
-    return not _LISTENING.sub("", plain(text)).strip()
+def is_backchannel(heard: Heard) -> bool:
+    """Words that only show listening, or a murmur for which the recogniser has had to guess at a word."""
+    unknown = _LISTENING.sub("", plain(heard.text)).split()
+    if not unknown:
+        return True
+    is_guess = heard.confidence is not None and heard.confidence < MURMUR_CONFIDENCE
+    may_deny = is_firm(heard.text) or any(
+        each.value == "no" and each.probability > 0.5 for each in heard.answers
+    )
+    return is_guess and len(unknown) <= MURMUR_WORDS and heard.end - heard.start <= MURMUR_S and not may_deny
 
 
 def is_firm(text: str) -> bool:

@@ -74,7 +74,7 @@ class Playout:
             self._hear(self._flight[0].due + grace_s)
 
     def about_to_be_answerable(self, t: float) -> bool:
-        last = self._answerable_chunks()
+        last = self._answerable_chunks() if self.prompt.takes_a_yes else None
         return any(sent.index + 1 == last and abs(sent.due - t) <= FINISH_S for sent in self._flight)
 
     def halt(self) -> None:

@@ -22,6 +22,7 @@ PAUSE_S = 0.06
 NOISE_S, MUMBLE_S = 0.3, 0.5
 """The silence that ends a sound with no words, and the length from which it is asked about."""
 LONGEST_TURN_S = 20.0
+GOES_ON_S = 0.9
 CHATTER_S = 1.5
 """While others talk without a pause, how often their words are looked at."""
 
@@ -96,6 +97,8 @@ class _Turn:
     yielded: bool = False
     chatter: bool = False
     """Begun over the agent while others were talking."""
+    goes_on: bool = False
+    """Begun so soon after the caller's last turn that it is theirs, whoever else is talking."""
     asked: int | None = None
     asked_at: float = 0.0
     heard: Heard | None = None
@@ -114,6 +117,8 @@ class TurnPolicy:
         self._revision = 0
         self._wary_until = 0.0
         self._unbroken_until = 0.0
+        self._taken_at = -GOES_ON_S
+        self._lingers = self._is_caller = False
 
     @property
     def open(self) -> bool:
@@ -123,7 +128,14 @@ class TurnPolicy:
     def holding(self) -> bool:
         return self._turn is not None and self._turn.yielded
 
-    def frame(self, t: float, voiced: bool) -> list[Decision]:
+    def frame(
+        self, t: float, voiced: bool, *, lingers: bool = False, is_caller: bool = False
+    ) -> list[Decision]:
+        """`lingers` while the sound has faded but the detector holds on, as it does inside a word.
+
+        `is_caller` when the others who are talking are known to be quieter than this.
+        """
+        self._lingers, self._is_caller = lingers, is_caller
         self._run = self._run + 1 if voiced else 0
         if voiced and t < self._unbroken_until:
             self._unbroken_until = t + CHATTER_S
@@ -174,7 +186,7 @@ class TurnPolicy:
             return []
         decisions: list[Decision] = []
         needed = WARY_ONSET_FRAMES if t < self._wary_until and self._room.talking_over(turn.start) else 0
-        stands_firm = turn.chatter or (self._crowded(t) and self._room.sounding)
+        stands_firm = turn.chatter or (self._crowded(t) and self._room.sounding and not turn.goes_on)
         if not turn.yielded and not stands_firm and turn.frames >= needed:
             turn.yielded = True
             decisions.append(Yield())
@@ -185,8 +197,9 @@ class TurnPolicy:
         self._turn = None
 
     def _begin(self, start: float, end: float, frames: int = 1) -> list[Decision]:
-        chatter = self._crowded(end) and self._room.talking_over(start)
-        self._turn = _Turn(start, end, frames, chatter=chatter, asked_at=start)
+        goes_on = self._is_caller and start - self._taken_at <= GOES_ON_S
+        chatter = self._crowded(end) and self._room.talking_over(start) and not goes_on
+        self._turn = _Turn(start, end, frames, chatter=chatter, goes_on=goes_on, asked_at=start)
         return [Began(start)]
 
     def _crowded(self, t: float) -> bool:
@@ -222,7 +235,7 @@ class TurnPolicy:
             return self._end(Taken(heard))
         if turn.settled and self._crowded(t):
             return self._end(Taken(heard))
-        if turn.answered != self._revision or self._run:
+        if turn.answered != self._revision or self._run or self._lingers:
             return []
         return self._after_silence(t, turn, heard, over=over)
 
@@ -234,11 +247,13 @@ class TurnPolicy:
                 return []
             self._wary_until = t + WARY_S if over else self._wary_until
             return self._end(Taken(heard) if mumbled else Dropped(Verdict.NOISE, heard))
-        if turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard.text)):
+        if turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard)):
             done = silence >= Progress.BESIDE_THE_POINT.value
             return self._end(Dropped(Verdict.BACKCHANNEL, heard)) if done else []
         return self._end(Taken(heard)) if silence >= turn.progress.value else []
 
     def _end(self, decision: Taken | Dropped) -> list[Decision]:
         self._turn = None
+        if isinstance(decision, Taken):
+            self._taken_at = decision.heard.end
         return [decision]

@@ -25,6 +25,8 @@ WORTH_OFFERING = 0.1
 """The least chance at which a value that nobody said may lead, unless what they said is far less likely."""
 ROUGH = 0.4
 """On a line with this risk, a rejected value that is heard again may well be the same mistake."""
+INSISTS = 3
+"""How many attempts running bring a rejected value back, on any line."""
 PARDON = 0.75
 """The chance at which a rejected value may be offered again."""
 WORTH_ASKING = 0.4
@@ -49,6 +51,10 @@ class Belief:
     _noes: tuple[Any, ...] = ()
     _barred: frozenset[Any] = frozenset()
     """Rejected, and not clearly repeated since."""
+    _keyed: Any = None
+    """What was last typed or keyed, and so cannot have been misheard."""
+    _repeats: int = 0
+    """How many attempts running have given a barred value."""
     _leader: Any = None
     """What the caller's last word pointed at. It is offered next, whatever its chance."""
 
@@ -61,14 +67,19 @@ class Belief:
         if attempts is None:
             return self
         if is_exact(heard):
-            return type(self)(self.kind, attempts.afresh(), _leader=attempts.latest())
-        is_plain = (
-            trust(heard) >= CLEAR and risk_of(heard) < ROUGH and self._noes.count(attempts.latest()) < 2
-        )
-        barred = self._barred - {attempts.latest()} if is_plain else self._barred
+            return type(self)(
+                self.kind, attempts.afresh(), _leader=attempts.latest(), _keyed=attempts.latest()
+            )
+        latest = attempts.latest()
+        repeats = self._repeats + 1 if latest in self._barred else 0
+        is_plain = trust(heard) >= CLEAR and risk_of(heard) < ROUGH and self._noes.count(latest) < 2
+        barred = self._barred - {latest} if is_plain or repeats >= INSISTS else self._barred
         if self._attempts and attempts.replaces(before.latest() if self._best is None else self._best):
             return type(self)(self.kind, attempts.afresh(), _noes=self._noes, _barred=barred)
-        return replace(self, _attempts=attempts, _barred=barred, _leader=None)._pardoned()
+        if latest in self._noes and latest != self._keyed:  # It may be the same mishearing again.
+            attempts = attempts.distrust(latest).distrust(latest)
+        leader = latest if repeats >= INSISTS else None
+        return replace(self, _attempts=attempts, _barred=barred, _leader=leader, _repeats=repeats)._pardoned()
 
     def revise(self, value: Field, heard: Heard) -> Self:
         """Take the caller's edit of `best`."""
@@ -143,6 +154,11 @@ class Belief:
     def confidence(self) -> float:
         """The chance that `best` is right."""
         return self._chances.get(self._best, 0.0)
+
+    @property
+    def was_rejected(self) -> bool:
+        """Whether the caller has ever said no to `best`."""
+        return self._best in self._noes
 
     @property
     def yeses(self) -> int:

@@ -7,6 +7,8 @@ from sayback.verify.slot import Slot, Step
 
 UNKNOWN_RISK = 0.5
 WORTH_READING = 0.3
+WORTH_A_CHECK = 0.5
+"""After a yes, the share of the doubt left that a question must clear up to beat a second read-back."""
 MOST_TRIES = {Step.READ_BACK: 6, Step.DOUBT: 5, Step.RETELL: 3, Step.REST: 3, Step.KEYPAD: 2}
 MOST_STEPS, MOST_STEPS_OPTIONAL = 16, 4
 SECONDS = {Step.READ_BACK: 8, Step.DOUBT: 14, Step.RETELL: 19, Step.KEYPAD: 20}
@@ -53,20 +55,20 @@ def _chances(slot: Slot, channels: Channels) -> dict[Step, float]:
         * 0.6 ** slot.steps.count(Step.RETELL)
     }
     keyed = slot.evidence is not None and slot.evidence.source is Source.KEYPAD
-    if (channels.can_key(slot) or channels.typing) and (Step.KEYPAD not in slot.steps or keyed):
+    may_type = channels.typing and (Step.RETELL in slot.steps or Step.READ_BACK in slot.steps)
+    if (channels.can_key(slot) or may_type) and (Step.KEYPAD not in slot.steps or keyed):
         chances[Step.KEYPAD] = 0.8
     if not slot.parameter.required:
         chances = {}  # Never asked for twice: it is checked, or dropped.
-    agreed = slot.value is not None and slot.agreed == slot.value
+    agreed, confidence = slot.value is not None and slot.agreed == slot.value, slot.belief.confidence
     if (doubt := slot.belief.doubt()) and (slot.value or slot.parameter.required):
         is_keyed = channels.keypad and doubt.keyed != doubt.question
-        is_last = (
-            agreed and doubt.gain >= slot.sure and bool(is_keyed or doubt.options)
-        )  # No read-back need follow it.
+        clears_up = doubt.options and doubt.gain - confidence >= WORTH_A_CHECK * (1 - confidence)
+        settles = doubt.gain >= slot.sure and (is_keyed or doubt.options)
+        is_last = agreed and bool(clears_up or settles)  # No read-back need follow it.
         chances[Step.DOUBT] = doubt.gain * (1 if is_keyed or doubt.options else 0.8) * (1 + is_last)
     if slot.value is None:
         return chances
-    confidence = slot.belief.confidence
     if agreed:
         chances[Step.READ_BACK] = (
             0.7 if slot.belief.yeses == 1 else 0.15

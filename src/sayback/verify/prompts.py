@@ -36,6 +36,10 @@ class Prompt:
     def text(self) -> str:
         return " ".join(self.parts)
 
+    @property
+    def takes_a_yes(self) -> bool:
+        return self.kind in ("", "yesno")
+
 
 @dataclass(frozen=True)
 class Played:

@@ -14,11 +14,11 @@ ROUGH = 0.30
 """The line's risk from which a value is read back at once."""
 CLEAR_YES = 0.98
 """On a good line, a value waits for the summary if a yes of this strength would settle it."""
-SURE = 0.99
+SURE = 0.993
 """The confidence that a value needs, its yes included, to be acted on."""
-SURE_IF_ROUGH = 0.997
+SURE_IF_ROUGH = 0.996
 """The same for speech on a rough line, where recognisers are surer than they should be."""
-RECOGNISABLE, LIKELY = 0.96, 0.75
+RECOGNISABLE, LIKELY = 0.97, 0.75
 """The same for a vehicle's description, and for a value that the action could do without."""
 
 
@@ -175,9 +175,8 @@ class Slot:
         return replace(self, news=(*self.news, event))
 
     def _given(self, belief: Belief, heard: Heard) -> "Slot":
-        trusted = not is_rough(heard.risk) and belief.agree(CLEAR_YES).confidence >= max(
-            self.sure, RECOGNISABLE
-        )
+        is_plain = not (is_rough(heard.risk) or belief.was_rejected)
+        trusted = is_plain and belief.agree(CLEAR_YES).confidence >= max(self.sure, RECOGNISABLE)
         agreed = self.agreed if self.agreed == belief.best else None
         slot = replace(self, belief=belief, evidence=heard, trusted=trusted, agreed=agreed)
         return replace(slot, given_up=False, piece=None).noted("heard", heard)

@@ -18,6 +18,8 @@ from sayback.words import phrases, plain
 ALIKE = 50
 """How like the old value, out of 100, a bare new one must be to count as its correction."""
 NEARLY_RIGHT = 0.4
+UNASKED = 0.9
+"""How sure the parser must be of a value that answers the next question rather than this one."""
 _POINTS = phrases(
     r"first|second|third|\w+th|last|final|not|instead|digits?|letters?|characters?|ends?|starts?|code"
 )
@@ -55,12 +57,22 @@ class Take:
         """Whether the turn gives the value that was just read back as something else, which is as good as a no."""
         name = question.name or ""
         _, reading = self.attempts.get(name, (None, None))
-        return reading is not None and reading.certainty > 0.5 and reading.value != question.values.get(name)
+        read = question.values.get(name)
+        if reading is None or read is None or reading.certainty <= 0.5:
+            return False
+        parts = reading.value.parts()
+        return reading.value != read and not (parts and parts.items() <= read.parts().items())
 
     def _share_out(self, question: Question | None) -> None:
         """The likelier a field is to be meant, the sooner it looks at the words."""
         focus, correcting = self._focus, corrects(self._heard.text)
         self._take_cued()
+        if (
+            focus
+            and not (correcting or self._checking)
+            and self.form[focus].kind.parse(self.rest, asked=False)
+        ):
+            self._take_answer(focus, whole=True)  # "A black Nissan road" is no change to the location.
         if self.mentioned and self.mentioned.name != focus and self.mentioned.value is not None:
             self._take_correction(self.mentioned)
         if focus:
@@ -72,7 +84,9 @@ class Take:
             self._take_answer(focus, whole=False)
         if question and not question.blocks and not self.touched and self.form.missing:
             due = self.form.missing[0]  # The caller has moved on.
-            self._take_answer(due.name, whole=question.step is not Step.OPENING or due.kind.free)
+            reading = due.kind.parse(self.rest, asked=True)
+            if question.step is Step.OPENING or reading is None or reading.certainty >= UNASKED:
+                self._take_answer(due.name, whole=question.step is not Step.OPENING or due.kind.free)
         if not self.touched:
             self._take_correction()
         if cannot_give(self._heard.text):

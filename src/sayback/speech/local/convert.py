@@ -1,83 +1,108 @@
-"""Turns Whisper's published weights into a CTranslate2 int8 model, without torch."""
+"""Turns Whisper's published weights, and Sayback's changes to them, into ONNX models, without torch."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from ctranslate2 import StorageView
-from ctranslate2.models import Whisper
-from ctranslate2.specs import WhisperSpec
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from sayback.speech.local.mel import log_mel
+from sayback.fields.numbers import NAMES
+from sayback.speech.local.graphs import Graph
+from sayback.words import plain
 
-ENDING_FRAMES = 100
+Weights = dict[str, Any]
 
 
-def convert_whisper(weights: Path, config: Path, tokenizer: Path, folder: Path) -> None:
+def convert_whisper(weights: Path, config: Path, tokenizer: Path, adapter: Path | None, folder: Path) -> None:
     sizes = json.loads(config.read_text(encoding="utf-8"))
-    spec = WhisperSpec(
-        sizes["encoder_layers"],
-        sizes["encoder_attention_heads"],
-        sizes["decoder_layers"],
-        sizes["decoder_attention_heads"],
-    )
-    source = _Weights(load_file(weights))
-    source.fill_encoder(spec.encoder)
-    source.fill_decoder(spec.decoder)
+    tensors = {name.removeprefix("model."): tensor for name, tensor in load_file(weights).items()}
+    if adapter:
+        _adapt(tensors, {name: tensor.astype(np.float32) for name, tensor in load_file(adapter).items()})
+        np.save(folder / "ending.npy", tensors["ending"])
     tokens = Tokenizer.from_file(str(tokenizer)).compile()
-    spec.register_vocabulary([tokens.id_to_token(i) or f"<|{i}|>" for i in range(sizes["vocab_size"])])
-    spec.config.suppress_ids = sizes["suppress_tokens"]
-    spec.config.suppress_ids_begin = sizes["begin_suppress_tokens"]
-    spec.register_file(str(tokenizer), "tokenizer.json")
-    spec.validate()
-    spec.optimize(quantization="int8")
-    spec.save(str(folder))
-    silence = StorageView.from_array(log_mel(np.zeros(0, np.float32), 3000)[None])
-    encoded = Whisper(str(folder), compute_type="int8", intra_threads=1).encode(silence)
-    np.save(folder / "ending.npy", np.array(encoded)[0, -ENDING_FRAMES:])
+    written = _english(tokens, sizes)
+    heads, layers = sizes["decoder_attention_heads"], range(sizes["decoder_layers"])
+    _encoder(Graph(tensors, heads), tensors, range(sizes["encoder_layers"]), folder / "encoder.onnx")
+    _memory(Graph(tensors, heads), layers, folder / "memory.onnx")
+    _decoder(
+        Graph(tensors, heads),
+        tensors["decoder.embed_tokens.weight"][written],
+        layers,
+        folder / "decoder.onnx",
+    )
+    np.save(folder / "written.npy", written)
+    np.save(folder / "senses.npy", _senses([tokens.decode([int(token)]) for token in written[:-1]]))
+    np.save(folder / "tokens.npy", tensors["decoder.embed_tokens.weight"].astype(np.float16))
+    np.save(folder / "places.npy", tensors["decoder.embed_positions.weight"])
+    shutil.copyfile(tokenizer, folder / "tokenizer.json")
 
 
-class _Weights:
-    def __init__(self, tensors: dict[str, Any]) -> None:
-        self._tensors = {name.removeprefix("model."): tensor for name, tensor in tensors.items()}
+def _adapt(tensors: Weights, changes: Weights) -> None:
+    """A layer's `up` times its `down` is added to its weight. Any other change replaces a tensor."""
+    for name, tensor in changes.items():
+        layer, _, part = name.rpartition(".")
+        if part == "up":
+            tensors[f"{layer}.weight"] = tensors[f"{layer}.weight"] + np.tensordot(
+                tensor, changes[f"{layer}.down"], 1
+            )
+        elif part != "down":
+            tensors[name] = tensor
 
-    def fill_encoder(self, encoder: Any) -> None:
-        self._linear(encoder.conv1, "encoder.conv1")
-        self._linear(encoder.conv2, "encoder.conv2")
-        self._stack(encoder, "encoder")
 
-    def fill_decoder(self, decoder: Any) -> None:
-        decoder.embeddings.weight = decoder.projection.weight = self._tensors["decoder.embed_tokens.weight"]
-        self._stack(decoder, "decoder")
-        for index, layer in enumerate(decoder.layer):
-            name = f"decoder.layers.{index}.encoder_attn"
-            self._norm(layer.attention.layer_norm, f"{name}_layer_norm")
-            self._linear(layer.attention.linear[0], f"{name}.q_proj")
-            self._linear(layer.attention.linear[1], f"{name}.k_proj", f"{name}.v_proj")
-            self._linear(layer.attention.linear[2], f"{name}.out_proj")
+def _english(tokens: Any, sizes: dict[str, Any]) -> Any:
+    """The tokens that the decoder may write, with the end last. A name keeps its accents."""
 
-    def _stack(self, stack: Any, side: str) -> None:
-        stack.position_encodings.encodings = self._tensors[f"{side}.embed_positions.weight"]
-        self._norm(stack.layer_norm, f"{side}.layer_norm")
-        for index, layer in enumerate(stack.layer):
-            name = f"{side}.layers.{index}"
-            self._norm(layer.self_attention.layer_norm, f"{name}.self_attn_layer_norm")
-            self._linear(layer.self_attention.linear[0], *(f"{name}.self_attn.{part}_proj" for part in "qkv"))
-            self._linear(layer.self_attention.linear[1], f"{name}.self_attn.out_proj")
-            self._norm(layer.ffn.layer_norm, f"{name}.final_layer_norm")
-            self._linear(layer.ffn.linear_0, f"{name}.fc1")
-            self._linear(layer.ffn.linear_1, f"{name}.fc2")
+    def is_english(text: str) -> bool:
+        return text.isascii() or (len(text.strip()) <= 2 and max(text) < "\u0180")
 
-    def _linear(self, spec: Any, *names: str) -> None:
-        """Fuse the named layers into one. Whisper's key projections have no bias."""
-        weights = [self._tensors[f"{name}.weight"] for name in names]
-        no_bias = np.zeros(len(weights[0]), np.float32)
-        spec.weight = np.concatenate(weights)
-        spec.bias = np.concatenate([self._tensors.get(f"{name}.bias", no_bias) for name in names])
+    end, barred = sizes["eos_token_id"], set(sizes["suppress_tokens"])
+    return np.array([*(n for n in range(end) if n not in barred and is_english(tokens.decode([n]))), end])
 
-    def _norm(self, spec: Any, name: str) -> None:
-        spec.gamma = self._tensors[f"{name}.weight"]
-        spec.beta = self._tensors[f"{name}.bias"]
+
+def _senses(texts: list[str]) -> Any:
+    """A number for each token, and for the end. " Five" shares one with "5", and all punctuation has 0."""
+    numerals = {name: str(value) for value, name in NAMES.items()}
+    senses = [numerals.get(plain(text), plain(text)) for text in texts]
+    return np.unique([*senses, "<end>"], return_inverse=True)[1]
+
+
+def _encoder(graph: Graph, tensors: Weights, layers: range, path: Path) -> None:
+    x = graph.convolution(graph.convolution(graph.input("mel"), "encoder.conv1", 1), "encoder.conv2", 2)
+    x = graph.op("Transpose", graph.op("Squeeze", x, [0]), perm=[1, 0])
+    places = graph.op("Slice", tensors["encoder.embed_positions.weight"], [0], graph.op("Shape", x, end=1))
+    x = graph.op("Add", x, places)
+    for layer in (f"encoder.layers.{index}" for index in layers):
+        normed, name = graph.norm(x, f"{layer}.self_attn_layer_norm"), f"{layer}.self_attn"
+        x = graph.op("Add", x, graph.attention(normed, name, *graph.keys_and_values(normed, name)))
+        x = graph.feed_forward(x, layer)
+    graph.save(path, [graph.norm(x, "encoder.layer_norm")])
+
+
+def _memory(graph: Graph, layers: range, path: Path) -> None:
+    """The keys and values by which each layer of the decoder attends to the sound."""
+    features = graph.input("features")
+    pairs = (graph.keys_and_values(features, f"decoder.layers.{index}.encoder_attn") for index in layers)
+    graph.save(path, [name for pair in pairs for name in pair])
+
+
+def _decoder(graph: Graph, words: Any, layers: range, path: Path) -> None:
+    """From the newest tokens to the log chance of each next one, and to the keys and values of all so far."""
+    x, mask, pasts = graph.input("tokens"), graph.input("mask"), []
+    for index in layers:
+        layer = f"decoder.layers.{index}"
+        normed = graph.norm(x, f"{layer}.self_attn_layer_norm")
+        keys, values = graph.keys_and_values(normed, f"{layer}.self_attn")
+        keys = graph.op("Concat", graph.input(f"past{2 * index}"), keys, axis=2)
+        values = graph.op("Concat", graph.input(f"past{2 * index + 1}"), values, axis=1)
+        x = graph.op("Add", x, graph.attention(normed, f"{layer}.self_attn", keys, values, mask))
+        normed = graph.norm(x, f"{layer}.encoder_attn_layer_norm")
+        sound = graph.input(f"sound{2 * index}"), graph.input(f"sound{2 * index + 1}")
+        x = graph.feed_forward(
+            graph.op("Add", x, graph.attention(normed, f"{layer}.encoder_attn", *sound)), layer
+        )
+        pasts += [keys, values]
+    last = graph.norm(graph.op("Gather", x, [-1]), "decoder.layer_norm")
+    graph.save(path, [graph.op("LogSoftmax", graph.product(last, words)), *pasts])

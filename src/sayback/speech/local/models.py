@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,8 @@ from sayback.errors import SaybackError
 
 ASSETS = Path(__file__).parent / "assets"
 WHISPER = "openai/whisper-base"
+ADAPTER = ASSETS / "adapter.safetensors"
+"""Sayback's changes to Whisper's encoder, for telephone lines and short windows."""
 VOICES = "rhasspy/piper-voices"
 VOICE = "en_US-ljspeech-medium"
 CALLER_VOICE = "en_US-john-medium"
@@ -41,9 +44,9 @@ def fetch(repo: str, filename: str) -> Path:
         ) from None
 
 
-def whisper_folder() -> Path:
+def whisper_folder(adapter: Path | None = ADAPTER) -> Path:
     """The converted recogniser. It appears whole or not at all, however many processes race to make it."""
-    folder = _converted()
+    folder = _converted(adapter)
     if folder.is_dir():
         return folder
     from sayback.speech.local.convert import convert_whisper
@@ -56,7 +59,7 @@ def whisper_folder() -> Path:
         with TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, folder.name)
             draft.mkdir()
-            convert_whisper(weights, config, tokenizer, draft)
+            convert_whisper(weights, config, tokenizer, adapter, draft)
             os.rename(draft, folder)
     except OSError as error:
         if not folder.is_dir():
@@ -75,11 +78,12 @@ def voice_files(name: str = VOICE) -> tuple[Path, Path]:
 
 def models_present() -> bool:
     """Whether the local stack can start with no network."""
-    return _converted().is_dir() and all(cached(VOICES, name) for name in _voice_names(VOICE))
+    return _converted(ADAPTER).is_dir() and all(cached(VOICES, name) for name in _voice_names(VOICE))
 
 
-def _converted() -> Path:
-    return user_cache_path("sayback") / "whisper-base-int8-v1"
+def _converted(adapter: Path | None) -> Path:
+    version = f"{zlib.crc32(adapter.read_bytes()):08x}" if adapter else "plain"
+    return user_cache_path("sayback") / f"whisper-base-onnx-{version}"
 
 
 def _voice_names(name: str) -> tuple[str, str]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from threading import Event
 
 import numpy as np
@@ -14,15 +14,18 @@ from sayback.speech.local.context import context
 from sayback.speech.local.lengths import count_words, is_cut_short, without_echo
 from sayback.speech.local.speller import Speller
 from sayback.speech.local.spelling import answers, best_words, chance_of, spellings
+from sayback.speech.local.transcript import Transcript
 from sayback.speech.local.vad import Vad
 from sayback.speech.local.vocabulary import LINK, NATO, NO, OTHER, WORDS, YES
-from sayback.speech.local.whisper import LONGEST_S, Encoded, Transcript, Whisper
+from sayback.speech.local.whisper import LONGEST_S, Encoded, Whisper
 from sayback.speech.local.workers import LIVE
 
 ANYTHING = Expectation()
 NOTHING = Heard("")
 MAYBE_SPEECH = 0.2
 SURELY_SPEECH = 0.6
+MAYBE_WORDS, SURELY_WORDS = 0.3, 0.99
+"""The speller's chance of any word that is enough beside clear speech, and without it."""
 SURE_CODE = 0.99
 SPELLER_ALONE = 0.7
 """The confidence in a text that only repeats the speller's reading, and so is no second opinion."""
@@ -33,29 +36,30 @@ LONGEST = (LONGEST_S - 1) * RATE // FRAME
 
 class Recogniser:
     def __init__(self) -> None:
-        self.whisper = Whisper()
+        self._whisper = Whisper()
         self._speller = Speller()
         self._vad = Vad()
-        self._speller.chances(self.whisper.encode(np.zeros(RATE, np.float32)))  # the first run is slow
+        self._speller.chances(self._whisper.encode(np.zeros(RATE, np.float32)))  # the first run is slow
 
     def hear(
         self,
         turn: Audio,
         expectation: Expectation = ANYTHING,
         *,
-        speller: bool = True,
+        detected: bool = False,
         abandoned: Callable[[], bool] = lambda: False,
     ) -> Heard:
-        """The words in `turn`; none for silence or noise. It blocks, but stops early once `abandoned`."""
+        """The words in `turn`; none for silence or noise. It blocks, but stops early once `abandoned`.
+
+        With `detected`, voice detection has cut the turn out already.
+        """
+        if detected and len(turn) < LONGEST * FRAME:
+            return self._spelled(turn, expectation, lambda: _is_clear(self._vad.chances(turn)), abandoned)
         speech = self._vad.chances(turn)
         parts = []
         for start, end in _stretches(speech):
             audio = turn[start * FRAME : end * FRAME if end < len(speech) else None]
-            is_clear = bool((speech[start:end] > SURELY_SPEECH).sum() > 2)
-            if speller:
-                parts.append(self._spelled(audio, expectation, is_clear, abandoned))
-            elif is_clear:
-                parts.append(self._plain(audio, expectation))
+            parts.append(self._spelled(audio, expectation, partial(_is_clear, speech[start:end]), abandoned))
         return reduce(joined, [part for part in parts if part.text] or [NOTHING])
 
     async def hear_soon(self, turn: Audio, expectation: Expectation) -> Heard:
@@ -63,7 +67,7 @@ class Recogniser:
         over = Event()
         try:
             return await asyncio.get_running_loop().run_in_executor(
-                LIVE, lambda: self.hear(turn, expectation, abandoned=over.is_set)
+                LIVE, lambda: self.hear(turn, expectation, detected=True, abandoned=over.is_set)
             )
         finally:
             over.set()
@@ -71,34 +75,38 @@ class Recogniser:
     def listener(self, on_words: Callable[[Heard], None]) -> "LocalListener":
         return LocalListener(self)
 
-    def _plain(self, audio: Audio, expectation: Expectation) -> Heard:
-        said = self.whisper.decode(self.whisper.encode(audio), context(expectation, spelling_words=True))
-        return Heard(said.text, confidence=_confidence(said))
-
     def _spelled(
-        self, audio: Audio, expectation: Expectation, is_clear: bool, abandoned: Callable[[], bool]
+        self,
+        audio: Audio,
+        expectation: Expectation,
+        is_clear: Callable[[], bool],
+        abandoned: Callable[[], bool],
     ) -> Heard:
-        encoded = self.whisper.encode(audio)
+        encoded = self._whisper.encode(audio)
         chances = self._speller.chances(encoded)
-        if abandoned() or chance_of(WORDS[1:], chances) < (0.3 if is_clear else 0.99):
+        worded = chance_of(WORDS[1:], chances)
+        if abandoned() or worded < MAYBE_WORDS or (worded < SURELY_WORDS and not is_clear()):
             return NOTHING
         heard = Heard("", spelled=spellings(chances), answers=answers(chances))
         if _is_bare_code(heard.spelled[0], chances):
             code = heard.spelled[0].value
             return replace(heard, text=code if code.isdigit() else "-".join(code), confidence=SPELLER_ALONE)
-        said = self._transcribe(encoded, expectation, chances)
-        return replace(heard, text=said.text, confidence=_confidence(said))
+        said = self._transcribe(encoded, expectation, chances, abandoned)
+        return replace(
+            heard, text=said.text, confidence=said.chance, words=said.words, alternatives=said.alternatives
+        )
 
-    def _transcribe(self, encoded: Encoded, expectation: Expectation, chances: Audio) -> Transcript:
+    def _transcribe(
+        self, encoded: Encoded, expectation: Expectation, chances: Audio, abandoned: Callable[[], bool]
+    ) -> Transcript:
         """Whisper's words, steered by what the speller heard, and checked against how much it heard."""
         if expectation.kind == "yesno" and chance_of(NO, chances) < 0.5:
             expectation = ANYTHING  # shown a yes-or-no question, Whisper hears a yes in any short sound
         spoken = len(best_words(chances))
-        said = self.whisper.decode(
-            encoded, context(expectation, spelling_words=chance_of(NATO, chances) > 0.3)
-        )
+        prompt = context(expectation, spelling_words=chance_of(NATO, chances) > 0.3)
+        said = self._whisper.decode(encoded, prompt, abandoned=abandoned)
         if is_cut_short(said.text, spoken):
-            again = self.whisper.decode(encoded, patient=True)
+            again = self._whisper.decode(encoded, patient=True, abandoned=abandoned)
             said = max(said, again, key=lambda each: count_words(each.text))
         return replace(said, text=without_echo(said.text, spoken))
 
@@ -139,6 +147,10 @@ def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
         spoken, start = spoken[inside:], end
 
 
+def _is_clear(speech: Audio) -> bool:
+    return bool((speech > SURELY_SPEECH).sum() > 2)
+
+
 def _is_bare_code(best: Guess, chances: Audio) -> bool:
     """Whether the turn is surely these characters and nothing else, so that Whisper has nothing to add."""
     return (
@@ -147,9 +159,3 @@ def _is_bare_code(best: Guess, chances: Audio) -> bool:
         and chance_of((OTHER, LINK, *YES, *NO), chances) < 0.1
         and best_words(chances)[-1] not in ("double", "triple")
     )
-
-
-def _confidence(said: Transcript) -> float:
-    """The chance that the value in a transcript is right. A longer text may be less probable."""
-    surprise = max(-said.log_probability, 0.0) / (0.6 * (len(said.text) or 1) ** 0.6)
-    return float(1 / (1 + surprise**2.5))

@@ -16,7 +16,7 @@ BEAM = 32
 SHOWN = 12
 FAINT = 2e-4
 """A word with less chance than this at a step is not considered there."""
-SHARPNESS = 0.85
+SHARPNESS = 0.7
 """Each step's chances are raised to this power, which calibrates the strings' probabilities."""
 OH_IS_ZERO = {(True, True): 0.98, (True, False): 0.75, (False, True): 0.3, (False, False): 0.02}
 """How often "oh" is the digit, by whether numbers come before it and after it."""
@@ -87,7 +87,7 @@ def _written(words: Words) -> dict[str, float]:
         choices = dict(nlargest(4, grown, lambda pair: pair[1]))
     written: defaultdict[str, float] = defaultdict(float)
     for choice, share in choices.items():
-        written[_characters(choice)] += share
+        written[characters_of(choice)] += share
     return written
 
 
@@ -103,7 +103,7 @@ def _senses(words: Words, index: int) -> dict[str, float]:
     return {"zero": zero, "O": 1 - zero}
 
 
-def _characters(words: Words) -> str:
+def characters_of(words: Words) -> str:
     """Letters go to the parser as spelling words, which it cannot mistake for "a" or "I"."""
     said: list[str] = []
     for index, word in enumerate(words):

@@ -1,19 +1,24 @@
 """Whisper on a window little longer than the speech, with its encoder's output open to the speller."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from sayback.audio import RATE, Audio
-from sayback.speech.local.lengths import unloop
 from sayback.speech.local.mel import HOP, log_mel
-from sayback.speech.local.models import whisper_folder
-from sayback.speech.local.workers import THREADS
+from sayback.speech.local.models import ADAPTER, whisper_folder
+from sayback.speech.local.sessions import open_session
+from sayback.speech.local.transcript import Token, Transcript
 
 LONGEST_S = 30
-SHORTEST_WINDOW_S = 4
-PADDING_S = 1
+PADDING, STEP = 20, 4
+"""In mel frames: the silence put after a turn, and one step of the speller."""
 PROMPT_TOKENS = 64
+UNLIKELY = 10.0
+"""A token whose log chance is this far under the best one's is not considered."""
 START = ("<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
 
 
@@ -28,50 +33,73 @@ class Encoded:
     """50 frames a second by 512 features."""
 
 
-@dataclass(frozen=True, slots=True)
-class Transcript:
-    text: str
-    log_probability: float
-    no_speech: float
-
-
 class Whisper:
-    def __init__(self) -> None:
-        import ctranslate2
+    def __init__(self, adapter: Path | None = ADAPTER) -> None:
+        self._folder = folder = whisper_folder(adapter)
         from tokenizers import Tokenizer
 
-        folder = whisper_folder()
-        self._view = ctranslate2.StorageView.from_array
-        self._model = ctranslate2.models.Whisper(
-            str(folder), compute_type="int8", intra_threads=1, inter_threads=THREADS
+        self._encoder, self._memory, self._decoder = (
+            open_session(folder / f"{name}.onnx") for name in ("encoder", "memory", "decoder")
+        )
+        self._embeddings, self._places, self._written, self._senses = (
+            np.load(folder / f"{name}.npy", mmap_mode="r").view(np.ndarray)
+            for name in ("tokens", "places", "written", "senses")
         )
         self._tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-        self._ending = np.load(folder / "ending.npy")
 
-    def encode(self, audio: Audio) -> Encoded:
-        seconds = len(audio) / RATE
-        half_seconds = round(2 * min(max(seconds + PADDING_S, SHORTEST_WINDOW_S), LONGEST_S))
-        mel = log_mel(audio, half_seconds * RATE // HOP // 2)
-        features = self._model.encode(self._view(mel[None]))
-        return Encoded(seconds, mel, np.array(features)[0])
+    @cached_property
+    def ending(self) -> Audio:
+        """The decoder stops by attending to the end of a 30 s window. These frames stand in for it."""
+        ending: Audio = np.load(self._folder / "ending.npy")
+        return ending
 
-    def decode(self, encoded: Encoded, prompt: str = "", *, patient: bool = False) -> Transcript:
-        # The decoder stops by attending to the end of a 30 s window. Without one it repeats itself, so it
-        # is lent the last two seconds of a silent one, unless it should be `patient` and go on past pauses.
-        features = encoded.features if patient else np.concatenate([encoded.features, self._ending])
-        context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
+    def encode(self, audio: Audio, least_s: float = 0.0) -> Encoded:
+        frames = min(max(len(audio) // HOP + PADDING, round(least_s * RATE / HOP)), LONGEST_S * RATE // HOP)
+        mel = log_mel(audio, frames // STEP * STEP)
+        return Encoded(len(audio) / RATE, mel, self._encoder.run(None, {"mel": mel[None]})[0])
+
+    def decode(
+        self,
+        encoded: Encoded,
+        prompt: str = "",
+        *,
+        patient: bool = False,
+        abandoned: Callable[[], bool] = lambda: False,
+    ) -> Transcript:
+        """Greedily. When `patient` it is lent no ending, so it goes on past pauses and may repeat itself."""
+        features = encoded.features if patient else np.concatenate([encoded.features, self.ending])
+        sound = self._memory.run(None, {"features": features})
+        inputs = {f"sound{n}": each for n, each in enumerate(sound)}
+        pasts = [each[:, :0] if n % 2 else each[..., :0] for n, each in enumerate(sound)]
+        newest, place = self._start(prompt), 0
+        written: list[Token] = []
+        while len(written) < min(8 + round(7 * encoded.seconds), 224) and not abandoned():
+            end = place + len(newest)
+            inputs |= {f"past{n}": each for n, each in enumerate(pasts)}
+            inputs["tokens"] = self._embeddings[newest] + self._places[place:end]
+            inputs["mask"] = np.triu(np.full((len(newest), end), -np.inf, np.float32), place + 1)
+            (scores,), *pasts = self._decoder.run(None, inputs)
+            best = int((scores if written else scores[:-1]).argmax())
+            written.append(self._token(scores, best))
+            if best == len(scores) - 1:
+                break
+            newest, place = [int(self._written[best])], end
+        return Transcript.of(written)
+
+    def _start(self, prompt: str) -> list[int]:
         start = [self._tokens.token_to_id(token) for token in START]
-        if prompt:
-            start = [self._tokens.token_to_id("<|startofprev|>"), *context, *start]
-        most = min(8 + round(7 * encoded.seconds), 224)
-        (result,) = self._model.generate(
-            self._view(features[None]),
-            [start],
-            beam_size=1,
-            length_penalty=0,
-            max_length=max(2 * most, len(start) + most),
-            return_scores=True,
-            return_no_speech_prob=True,
-        )
-        text = self._tokens.decode(result.sequences_ids[0]).strip()
-        return Transcript(unloop(text), result.scores[0], result.no_speech_prob)
+        context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
+        return [self._tokens.token_to_id("<|startofprev|>"), *context, *start] if prompt else start
+
+    def _token(self, scores: Audio, best: int) -> Token:
+        """Punctuation, capitals and spacing are no matter for doubt."""
+        likely = np.flatnonzero(scores > scores[best] - UNLIKELY)
+        senses, chances, own = self._senses[likely], np.exp(scores[likely]), self._senses[best]
+        others = (senses != own) & (senses != 0)
+        if not own or not others.any():
+            return Token(self._text(best))
+        rival = self._text(likely[others][chances[others].argmax()])
+        return Token(self._text(best), float(chances[others].sum() / chances[senses != 0].sum()), rival)
+
+    def _text(self, index: int) -> str:
+        return str(self._tokens.decode([int(self._written[index])], skip_special_tokens=True))

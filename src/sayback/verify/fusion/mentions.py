@@ -12,7 +12,7 @@ from sayback.fields import Field, Reading, Vehicle, read_characters
 from sayback.fields.catalog import catalog
 from sayback.fields.numbers import is_teen_or_ten, numeral_words
 from sayback.heard import Heard
-from sayback.verify.fusion.trust import is_exact, trust
+from sayback.verify.fusion.trust import is_exact, trust, trust_in
 
 WHOLE = ""
 """The name of the only part of a value that has no others."""
@@ -38,7 +38,9 @@ MOST_ALTERNATIVES = 3
 SPELLER_FLOOR, SPELLER_SAY = 0.01, 0.35
 ROUND = 2.5
 """How much likelier a fifteen or a fifty is to be wrong, for it may be the other or have lost its end."""
+LOST_EIGHT = 0.04
 NUMERAL = re.compile(r"\d+")
+_TENS = re.compile(r"\d?[2-9]0")
 _NAME = re.compile(r"\b[A-Z\d]\w*")
 
 Odds = dict[str, float]
@@ -77,12 +79,13 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
         0.4 if "make" in first else 1.0
     )  # Few makes and models sound alike.
     sure = trust(heard) * (1.0 if is_exact(heard) else certainty) * (1.0 if reading else 0.5)
-    if first.get("road", "").isdigit() and not is_exact(heard):
+    if is_cut := first.get("road", "").isdigit() and not is_exact(heard):
         sure **= 2  # What came before the number was lost, and a digit may have gone with it.
-    odds = {
-        name: heard_odds(text, fault(sure, name, first), heard, [rival.get(name, text) for rival in rivals])
-        for name, text in first.items()
-    }
+    odds, listed = {}, "make" in first and kind.prior(readings[0].value) == 1
+    for name, text in first.items():
+        own = trust_in(text, heard, listed=listed) if reading and not is_cut else None
+        chance = fault(sure, name, first) if own is None else 1 - own * certainty ** (1 / len(first))
+        odds[name] = heard_odds(text, chance, heard, [rival.get(name, text) for rival in rivals])
     return Mention(readings[0].value, odds, sure)
 
 
@@ -93,16 +96,23 @@ def fault(sure: float, name: str, parts: Mapping[str, str]) -> float:
 
 
 def heard_odds(text: str, fault: float, heard: Heard, rivals: Sequence[str] = ()) -> Odds:
-    alikes = [each for each in dict.fromkeys((*rivals, *sound_alikes(text))) if each != text]
+    longer = [] if is_exact(heard) else _with_an_eight(text)
+    alikes = [each for each in dict.fromkeys((*rivals, *sound_alikes(text), *longer)) if each != text]
     if any(map(is_teen_or_ten, NUMERAL.findall(text))):
         fault = 1 - (1 - fault) ** ROUND
     unlisted = fault * (1 - ALIKE * bool(alikes)) / UNLISTED
     odds = {text: (1 - fault) / unlisted} | {each: fault * ALIKE / len(alikes) / unlisted for each in alikes}
+    odds |= {each: max(odds[each], odds[text] * LOST_EIGHT) for each in longer}
     if len(numbers := NUMERAL.findall(text)) == 1:
         for number, chance in spelled_numbers(heard, numbers[0]).items():
             option = NUMERAL.sub(number, text)
             odds[option] = odds.get(option, 1.0) * (1 + chance / SPELLER_FLOOR) ** SPELLER_SAY
     return odds
+
+
+def _with_an_eight(text: str) -> list[str]:
+    """The "eight" of "ninety-eight" or "nine eight" runs into the sound before it, and is lost."""
+    return [text[:-1] + "8"] if _TENS.fullmatch(text) else [text + "8"] if text in ("1", "7", "9") else []
 
 
 def spelled_numbers(heard: Heard, number: str) -> dict[str, float]:

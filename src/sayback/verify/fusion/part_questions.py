@@ -105,6 +105,8 @@ def _part_in(
         (each for each in (*NUMBERED, "cross street") if each in parts and name in NUMBERED), None
     ):
         return other, parts[other]
+    if name == "road" and (other := next((each for each in NUMBERED if each in parts), None)):
+        return other, parts[other]
     if is_numbered and (number := _number_in(heard)):
         return name, NUMERAL.sub(number, own, count=1) if NUMERAL.search(own) else number
     matches = [

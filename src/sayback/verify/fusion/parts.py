@@ -179,6 +179,7 @@ class Parts:
             for group in self._needs:
                 if names.isdisjoint(group):
                     names.add(next((name for name in reversed(heard) if name in group), group[0]))
+            names |= {"direction"} & {*heard}  # Leaving it out of a second attempt does not take it back.
         options = {name: self._chances(name, answers) for name in sorted(names)}
         is_just_edited = self.mentions[-1].is_edit and not (self.rejected or answers)
         if self._needs and not is_just_edited and all(name in heard for name in names):
@@ -192,7 +193,7 @@ class Parts:
 
     def _chances(self, name: str, answers: tuple[Answer, ...]) -> dict[str, float]:
         odds, frame = self._odds(name, answers), self._frame
-        if name not in frame.odds:
+        if name not in frame.odds and name != "direction":
             was_lost = (1 - frame.trust) / (3 if "landmark" in frame.odds else 1)
             if name == "road" and frame.trust < EXACT and frame.odds.keys() & NUMBERED:
                 was_lost = was_lost**0.3  # Few callers give an exit with no road.

@@ -42,7 +42,8 @@ class Search:
             ]
             clearer.append(attempt[0].best)
 
-    def chances(self) -> dict[str, float]:
+    def chances(self, unforeseen: Callable[[str], float]) -> dict[str, float]:
+        """`unforeseen` gives the odds that the leader is wrong in some way that no witness allows for."""
         witnesses = [witness for witness, _, _ in self._judges]
         heard = [key for witness in witnesses for key in witness.readings]
         self._score(
@@ -51,6 +52,7 @@ class Search:
         self._explore()
         leader, best = max(self._scores.items(), key=itemgetter(1))
         unrelated = UNRELATED * math.prod(each.stray**say for each, _, say in self._judges)
+        unrelated += unforeseen(leader) * best / max(self._verdict(leader), 1.0)
         total = max(sum(self._scores.values()), self._with_further_slips(leader)) + unrelated
         kept = [pair for pair in self._scores.items() if pair[1] > best * NEGLIGIBLE or pair[0] in heard]
         return {key: score / total for key, score in sorted(kept, key=itemgetter(1), reverse=True)}

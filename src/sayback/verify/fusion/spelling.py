@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from sayback.fields import Field, Reading
+from sayback.fields import Field, Plate, Reading
 from sayback.heard import Heard, Source
 from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.channel import Profile
@@ -16,10 +16,12 @@ from sayback.verify.fusion.model import Answer, SoFar
 from sayback.verify.fusion.place_questions import character_doubts, character_named
 from sayback.verify.fusion.search import Search
 from sayback.verify.fusion.trust import CLEAR, is_exact, trust
-from sayback.verify.fusion.witnesses import Witness, fault_rate, witnesses
+from sayback.verify.fusion.witnesses import ODD, Witness, fault_rate, witnesses
 
 PRIOR_POWER = 2.0
 """A kind's `prior` is a mild hint to its parser. Formats are more lopsided than that."""
+FRAGMENT, REJECTED = 0.5, 0.025
+"""The odds that a value of no usual format is a mere part, and those that each rejection adds against any value."""
 MOST_ATTEMPTS = 5
 
 
@@ -29,6 +31,7 @@ class Spelling:
     attempts: tuple[tuple[Witness, ...], ...] = ()
     exact: bool = False
     """It was typed or keyed, so an unusual format is no sign of a fault."""
+    rejections: int = 0
 
     def key(self, value: Field) -> str:
         return value.spelling()
@@ -54,14 +57,15 @@ class Spelling:
             return False
         usual = self._prior(new) / self._prior(old)
         return self.value(new).enough and (
-            usual >= 0.1 or (sure >= CLEAR and len(new) > 3 and new not in old)
+            usual >= 0.1 or (sure >= CLEAR and len(new) > 4 and new not in old)
         )
 
     def afresh(self) -> Self:
-        return replace(self, attempts=self.attempts[-1:])
+        return replace(self, attempts=self.attempts[-1:], rejections=0)
 
     def distrust(self, wrong: str) -> Self:
-        return replace(self, attempts=tuple(tuple(map(Witness.distrust, each)) for each in self.attempts))
+        attempts = tuple(tuple(map(Witness.distrust, each)) for each in self.attempts)
+        return replace(self, attempts=attempts, rejections=self.rejections + 1)
 
     def revise(self, old: str, value: Field, heard: Heard, so_far: SoFar[str]) -> Self:
         sure = trust(heard)
@@ -78,7 +82,9 @@ class Spelling:
         return replace(self, attempts=((witness,),))
 
     def weigh(self, verdict: Callable[[str], float], answers: tuple[Answer, ...]) -> dict[str, float]:
-        return Search(self.attempts, alphabet_of(self.kind.alphabet), self._prior, verdict).chances()
+        return Search(self.attempts, alphabet_of(self.kind.alphabet), self._prior, verdict).chances(
+            self._unforeseen
+        )
 
     def doubts(self, chances: Mapping[str, float], best: str, answers: tuple[Answer, ...]) -> Iterator[Doubt]:
         return character_doubts(chances, best)
@@ -89,6 +95,10 @@ class Spelling:
             if heard.source is Source.KEYPAD
             else character_named(doubt, heard, alphabet_of(self.kind.alphabet))
         )
+
+    def _unforeseen(self, key: str) -> float:
+        is_odd = self.kind.prior(self.value(key)) < ODD or (issubclass(self.kind, Plate) and len(key) < 5)
+        return 0.0 if self.exact else FRAGMENT * is_odd + REJECTED * self.rejections
 
     def _prior(self, key: str) -> float:
         return 1.0 if self.exact else float(self.kind.prior(self.value(key)) ** PRIOR_POWER)

@@ -30,9 +30,11 @@ LOST_END = 0.3
 """Against the line's risk, the chance that a value which could be longer has lost a character at an end."""
 POOR = 0.35
 """A transcript with less confidence is no guide to where the value lies."""
-TWINS = {"F": ("S", 0.15), "S": ("F", 0.08), "M": ("N", 0.1), "N": ("M", 0.05), "A": ("8", 0.08)}
+TWINS = {"F": ("S", 0.06), "S": ("F", 0.03), "M": ("N", 0.03), "N": ("M", 0.02), "A": ("8", 0.01)}
 _DIGIT_LIKE = {"H": "8", "A": "8", "O": "0", "Q": "2"}
-SPELLER_SAY, TRANSCRIPT_SAY = 1.0, 0.25
+SPELLER_TRUST = 0.98
+"""How often a value that the speller is sure of is right."""
+SPELLER_SAY, TRANSCRIPT_SAY = 1.15, 0.2
 """The two listen to the same sound, so together they count for little more than one."""
 
 
@@ -149,7 +151,7 @@ def _speller(kind: type[Field], heard: Heard, reading: Reading | None) -> Witnes
     best = next(iter(weights))
     if reading is None and (len(best) < 4 or not heard.spelled[0].value):
         return None
-    rate = fault_rate(max(listed, 0.1) * 0.98)
+    rate = fault_rate(max(listed, 0.1) * SPELLER_TRUST)
     faults = {spelling: np.full(len(spelling), rate) for spelling in weights}
     return Witness(
         weights, _profiles(kind, weights, faults), sure, 0.002 + 0.05 * (1 - listed), 0.005 + rate / 2

@@ -1,0 +1,35 @@
+"""Where speech really begins and ends, by its level. A voice detector holds on after it, and can miss a word."""
+
+from collections import deque
+
+PEAK_FRAMES, FLOOR_FRAMES = 30, 150
+FADED_DB, GONE_DB = 26.0, 38.0
+"""How far under the latest peak a frame must be to be silent: at the line's own noise, and above it."""
+ABOVE_FLOOR_DB = 6.0
+MISSED_FRAMES, MISSED_UNDER_PEAK_DB, MISSED_OVER_NOISE_DB = 80, 12.0, 15.0
+"""This soon after speech, a sound that is nearly as loud, and well clear of the noise, may be more of it."""
+
+
+class Fade:
+    """On a noisy line no level stands that far apart, and the detector has the last word."""
+
+    def __init__(self) -> None:
+        self._recent: deque[float] = deque(maxlen=PEAK_FRAMES)
+        self._all: deque[float] = deque(maxlen=FLOOR_FRAMES)
+        self._peak, self._since = 0.0, MISSED_FRAMES
+
+    def sounds(self, level_db: float, *, voiced: bool, expecting: bool = False) -> bool:
+        """Whether a frame is speech. `expecting` while the caller is inside a turn."""
+        self._recent.append(level_db)
+        self._all.append(level_db)
+        if not voiced:
+            self._since += 1
+            return expecting and self._since < MISSED_FRAMES and self._is_missed(level_db)
+        self._peak, self._since = max(self._recent), 0
+        return level_db >= min(
+            self._peak - FADED_DB, max(min(self._all) + ABOVE_FLOOR_DB, self._peak - GONE_DB)
+        )
+
+    def _is_missed(self, level_db: float) -> bool:
+        noise = sorted(self._all)[len(self._all) // 4]
+        return level_db > max(self._peak - MISSED_UNDER_PEAK_DB, noise + MISSED_OVER_NOISE_DB)

@@ -1,0 +1,31 @@
+import pytest
+
+from sayback.turns.fade import Fade
+
+
+def after_a_word(floor):
+    fade = Fade()
+    for level in [floor] * 20 + [-20] * 10:
+        fade.sounds(level, voiced=level > floor)
+    return fade
+
+
+@pytest.mark.parametrize(
+    ("floor", "level", "sounds"),
+    [(-75, -72, False), (-75, -50, True), (-75, -62, False), (-52, -50, False), (-32, -32, True)],
+)
+def test_speech_has_ended_only_once_it_is_far_under_its_peak(floor, level, sounds):
+    assert after_a_word(floor).sounds(level, voiced=True) is sounds
+
+
+@pytest.mark.parametrize(
+    ("floor", "level", "expecting", "sounds"),
+    [(-70, -24, True, True), (-70, -24, False, False), (-70, -40, True, False), (-32, -24, True, False)],
+)
+def test_a_loud_word_that_the_detector_missed_counts_inside_a_turn(floor, level, expecting, sounds):
+    assert after_a_word(floor).sounds(level, voiced=False, expecting=expecting) is sounds
+
+
+def test_an_engine_that_starts_does_not_hold_a_turn_open():
+    fade = after_a_word(-70)
+    assert not [fade.sounds(-22, voiced=False, expecting=True) for _ in range(100)][-1]
