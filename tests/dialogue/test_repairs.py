@@ -145,3 +145,13 @@ def test_a_scrap_of_a_plate_is_not_confirmed_by_one_yes():
     call.speak("7 6 4 2.", confidence=0.99, spelled=(Guess("7642", 0.999),))
     call.speak("Yes.", confidence=0.99)
     assert call.slot("plate").state == "needs_confirmation"
+
+
+def test_an_area_code_given_last_goes_in_front_whatever_the_speller_heard():
+    call = Script(PLACE, CAR, PLATE)
+    call.speak("5 5 5 0 1 2 3", confidence=0.99, spelled=(Guess("5550123", 0.99),))
+    assert "Is that right?" in call.speak("2 0 2", confidence=0.99, spelled=(Guess("202", 0.99),))
+    assert (call.slot("callback").value, call.slot("callback").state) == (
+        "+12025550123",
+        "needs_confirmation",
+    )

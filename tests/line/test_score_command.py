@@ -58,10 +58,7 @@ def test_every_format_gives_the_same_verdict(speech, line, band):
     assert {report["band"] for report in in_every_format(speech, line)} == {band}
 
 
-LOSSY_NOISE = pytest.mark.xfail(reason="known fault: in a gale, AAC and Vorbis move the risk 0.05 each way")
-
-
-@pytest.mark.parametrize("line", ["clean", pytest.param("gale", marks=LOSSY_NOISE)])
+@pytest.mark.parametrize("line", ["clean", "gale"])
 def test_every_format_gives_nearly_the_same_risk(speech, line):
     assert np.ptp([report["risk"] for report in in_every_format(speech, line)]) < 0.08
 

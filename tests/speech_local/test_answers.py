@@ -23,6 +23,8 @@ def test_a_yes_that_both_recognisers_heard_confirms_alone(text, yes, no):
         ("Yes.", 0.02, 0.0, None),
         ("Yeah.", 0.3, 0.7, "no"),
         ("Yeah.", 0.99, 0.9, "no"),
+        ("Yeah.", 0.98, 0.016, None),
+        ("Yes.", 0.48, 0.0, None),
         ("Less.", 0.99, 0.0, None),
         ("No.", 0.99, 0.0, "no"),
         ("Yes, but", 0.99, 0.0, None),

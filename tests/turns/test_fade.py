@@ -20,10 +20,21 @@ def test_speech_has_ended_only_once_it_is_far_under_its_peak(floor, level, sound
 
 @pytest.mark.parametrize(
     ("floor", "level", "expecting", "sounds"),
-    [(-70, -24, True, True), (-70, -24, False, False), (-70, -40, True, False), (-32, -24, True, False)],
+    [
+        (-70, -24, True, True),
+        (-70, -24, False, False),
+        (-70, -48, True, True),
+        (-70, -58, True, False),
+        (-32, -24, True, False),
+    ],
 )
 def test_a_loud_word_that_the_detector_missed_counts_inside_a_turn(floor, level, expecting, sounds):
     assert after_a_word(floor).sounds(level, voiced=False, expecting=expecting) is sounds
+
+
+def test_a_faint_sound_counts_only_just_after_a_word():
+    fade = after_a_word(-70)
+    assert not [fade.sounds(level, voiced=False, expecting=True) for level in [-70] * 25 + [-48]][-1]
 
 
 def test_an_engine_that_starts_does_not_hold_a_turn_open():

@@ -42,8 +42,10 @@ def test_a_transcript_that_loops_does_not_finish_a_number():
 @pytest.mark.parametrize(
     ("asked", "text", "expected"),
     [
-        ("opening", "Yes, I am.", Progress.LIKELY),
-        ("location", "I-95 northbound at exit 12.", Progress.LIKELY),
+        ("opening", "Yes.", Progress.LIKELY),
+        ("opening", "Yes, I am.", Progress.COMPLETE),
+        ("location", "I-95 northbound at exit 12.", Progress.WEIGHTY),
+        ("location", "I-95 northbound at exit 12, by the bridge.", Progress.LIKELY),
         ("location", "Main Street and Oak Street.", Progress.WEIGHTY),
         ("vehicle", "A blue Honda Civic.", Progress.COMPLETE),
         ("plate", "ABC123", Progress.LIKELY),

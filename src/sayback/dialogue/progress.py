@@ -78,7 +78,7 @@ def _of_other_words(heard: Heard, question: Question) -> Progress:
     if intent or is_question(heard.text) or cannot_give(heard.text):
         return Progress.UNFINISHED if intent is Intent.HOLD else Progress.OPEN
     if question.step is Step.OPENING and read_answer(heard).verdict is Verdict.YES:
-        return Progress.LIKELY
+        return Progress.COMPLETE if " " in heard.text else Progress.LIKELY
     if question.name is None or not question.blocks:
         leads_in = question.name and not question.wants_a_yes and says_nothing(heard.text)
         return Progress.UNFINISHED if leads_in else Progress.OPEN

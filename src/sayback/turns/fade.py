@@ -8,6 +8,8 @@ FADED_DB, GONE_DB = 26.0, 38.0
 ABOVE_FLOOR_DB = 6.0
 MISSED_FRAMES, MISSED_UNDER_PEAK_DB, MISSED_OVER_NOISE_DB = 80, 12.0, 15.0
 """This soon after speech, a sound that is nearly as loud, and well clear of the noise, may be more of it."""
+TAIL_FRAMES, TAIL_UNDER_PEAK_DB = 20, 33.0
+"""Sooner still, so may a faint one: a telephone leaves little of a final S."""
 
 
 class Fade:
@@ -32,4 +34,5 @@ class Fade:
 
     def _is_missed(self, level_db: float) -> bool:
         noise = sorted(self._all)[len(self._all) // 4]
-        return level_db > max(self._peak - MISSED_UNDER_PEAK_DB, noise + MISSED_OVER_NOISE_DB)
+        under = TAIL_UNDER_PEAK_DB if self._since <= TAIL_FRAMES else MISSED_UNDER_PEAK_DB
+        return level_db > max(self._peak - under, noise + MISSED_OVER_NOISE_DB)

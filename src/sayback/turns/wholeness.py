@@ -36,5 +36,5 @@ def _of_vehicle(vehicle: Vehicle, said: str) -> Progress:
 def _of_place(place: Location) -> Progress:
     if place.road and place.parts().keys() <= {"road", "direction"}:
         return Progress.UNFINISHED
-    pinned = place.road and place.direction and (place.exit or place.mile_marker)
-    return Progress.LIKELY if pinned else Progress.WEIGHTY
+    is_pinned = place.road and (place.exit or place.mile_marker or place.cross_street)
+    return Progress.LIKELY if is_pinned and place.landmark else Progress.WEIGHTY

@@ -46,6 +46,7 @@ _PADDING = phrases(
     r"number|phone|callback|plate|car|vehicle|location|address|email|code|details",
 )
 _SPELLER_KNOWS = phrases(r"yes+|yeah?|yep|yup|right|correct|ok(?:ay)?|sure")
+_TRACE, _TRACE_IF_SURE, _SURE_WORDS, _SURE_YES = 0.0004, 0.01, 0.85, 0.9
 _SPELLER_SLIPS = 0.02
 """How often the speller is sure about a yes, and wrong."""
 
@@ -72,6 +73,12 @@ def read_answer(heard: Heard) -> Answer:
         return Answer(Verdict.YES, 1.0)
     if chances and yes < 0.8 and (heard.confidence or 0.0) < 0.5:
         return Answer(None)  # neither recogniser is sure: Whisper makes "Great!" of a bark
+    if (
+        chances
+        and len(words.split()) <= 2
+        and _may_be_a_no(heard, yes, no, _SPELLER_KNOWS.search(text) is not None)
+    ):
+        return Answer(None)
     if not agreements:
         said *= 0.8  # "uh-huh" and "uh-uh" differ by one breath
     if chances and (yes > 0.5 or _SPELLER_KNOWS.search(text)):
@@ -80,6 +87,12 @@ def read_answer(heard: Heard) -> Answer:
     # Beside a yes that both heard, a faint "no" is some other word. In its place, it is a rival.
     strength = said * (1 - (no**3 if yes > 0.9 else no))
     return Answer(Verdict.YES, strength) if strength >= 0.5 else Answer(None)
+
+
+def _may_be_a_no(heard: Heard, yes: float, no: float, is_known: bool) -> bool:
+    """The speller and the decoder share an encoder and its mistakes, so the least trace of a no is heeded."""
+    is_sure = (heard.confidence or 0.0) >= _SURE_WORDS
+    return no > (_TRACE_IF_SURE if is_sure else _TRACE) or (is_known and yes < _SURE_YES)
 
 
 def _trust_in_words(heard: Heard) -> float:

@@ -14,12 +14,14 @@ ROUGH = 0.30
 """The line's risk from which a value is read back at once."""
 CLEAR_YES = 0.98
 """On a good line, a value waits for the summary if a yes of this strength would settle it."""
-SURE = 0.993
+SURE = 0.994
 """The confidence that a value needs, its yes included, to be acted on."""
-SURE_IF_ROUGH = 0.996
+SURE_IF_ROUGH = 0.997
 """The same for speech on a rough line, where recognisers are surer than they should be."""
 RECOGNISABLE, LIKELY = 0.97, 0.75
 """The same for a vehicle's description, and for a value that the action could do without."""
+MOST_YESES = 3
+"""After this many yeses to one value, asking again would tell nothing more."""
 
 
 class State(StrEnum):
@@ -100,7 +102,8 @@ class Slot:
             return State.UNAVAILABLE
         if self.value is None:
             return State.MISSING
-        if self.agreed == self.value and self.belief.confidence >= self.sure:
+        sure = min(self.sure, RECOGNISABLE) if self.belief.yeses >= MOST_YESES else self.sure
+        if self.agreed == self.value and self.belief.confidence >= sure:
             return State.CONFIRMED
         return State.CLEAN if self.trusted else State.NEEDS_CONFIRMATION
 
@@ -175,7 +178,8 @@ class Slot:
         return replace(self, news=(*self.news, event))
 
     def _given(self, belief: Belief, heard: Heard) -> "Slot":
-        is_plain = not (is_rough(heard.risk) or belief.was_rejected)
+        is_pieced = self.piece is not None and heard.source is Source.SPEECH
+        is_plain = not (is_rough(heard.risk) or belief.was_rejected or is_pieced)
         trusted = is_plain and belief.agree(CLEAR_YES).confidence >= max(self.sure, RECOGNISABLE)
         agreed = self.agreed if self.agreed == belief.best else None
         slot = replace(self, belief=belief, evidence=heard, trusted=trusted, agreed=agreed)

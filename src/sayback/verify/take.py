@@ -232,7 +232,7 @@ def _continued(slot: Slot, piece: Heard, more: Heard) -> tuple[Heard, Reading | 
     before, reading = slot.kind.parse(piece.text, asked=True), slot.kind.parse(whole.text, asked=True)
     edited = before.value.edit(more.text) if before else None
     if edited and edited.enough and not (reading and reading.value == edited):
-        reading = Reading(edited)
+        whole, reading = replace(whole, spelled=()), Reading(edited)  # The speller has them in spoken order.
     return whole, None if reading and before and reading.value == before.value else reading
 
 

@@ -26,7 +26,7 @@ MAYBE_SPEECH = 0.2
 SURELY_SPEECH = 0.6
 MAYBE_WORDS, SURELY_WORDS = 0.3, 0.99
 """The speller's chance of any word that is enough beside clear speech, and without it."""
-SURE_CODE = 0.99
+SURE_CODE = 0.96
 SPELLER_ALONE = 0.7
 """The confidence in a text that only repeats the speller's reading, and so is no second opinion."""
 MARGIN = RATE // FRAME

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Whisper:
             np.load(folder / f"{name}.npy", mmap_mode="r").view(np.ndarray)
             for name in ("tokens", "places", "written", "senses")
         )
-        self._tokens = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._tokens: Any = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
 
     @cached_property
     def ending(self) -> Audio:
@@ -87,9 +88,9 @@ class Whisper:
         return Transcript.of(written)
 
     def _start(self, prompt: str) -> list[int]:
-        start = [self._tokens.token_to_id(token) for token in START]
         context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
-        return [self._tokens.token_to_id("<|startofprev|>"), *context, *start] if prompt else start
+        before = [self._tokens.token_to_id("<|startofprev|>"), *context] if prompt else []
+        return [*before, *map(self._tokens.token_to_id, START)]
 
     def _token(self, scores: Audio, best: int) -> Token:
         """Punctuation, capitals and spacing are no matter for doubt."""
