@@ -12,7 +12,7 @@ from sayback.verify.belief import Belief
 
 ROUGH = 0.30
 """The line's risk from which a value is read back at once."""
-CLEAR_YES = 0.98
+CLEAR_YES = 0.99
 """On a good line, a value waits for the summary if a yes of this strength would settle it."""
 SURE = 0.994
 """The confidence that a value needs, its yes included, to be acted on."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from sayback.fields import Field, Reading, Vehicle, read_characters
+from sayback.fields import Choice, Field, Reading, Vehicle, read_characters
 from sayback.fields.catalog import catalog
 from sayback.fields.numbers import is_teen_or_ten, numeral_words
 from sayback.heard import Heard
@@ -81,9 +81,14 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
     sure = trust(heard) * (1.0 if is_exact(heard) else certainty) * (1.0 if reading else 0.5)
     if is_cut := first.get("road", "").isdigit() and not is_exact(heard):
         sure **= 2  # What came before the number was lost, and a digit may have gone with it.
-    odds, listed = {}, "make" in first and kind.prior(readings[0].value) == 1
+    odds, is_choice = {}, issubclass(kind, Choice)
+    listed = is_choice or ("make" in first and kind.prior(readings[0].value) == 1)
     for name, text in first.items():
-        own = trust_in(text, heard, listed=listed) if reading and not is_cut else None
+        own = (
+            trust_in(heard.text if is_choice else text, heard, listed=listed)
+            if reading and not is_cut
+            else None
+        )
         chance = fault(sure, name, first) if own is None else 1 - own * certainty ** (1 / len(first))
         odds[name] = heard_odds(text, chance, heard, [rival.get(name, text) for rival in rivals])
     return Mention(readings[0].value, odds, sure)
