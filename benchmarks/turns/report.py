@@ -21,7 +21,7 @@ def figures(tally):
     return {
         "replies": len(delays),
         "spoken_over": tally.spoken_over,
-        "unanswered": tally.unanswered,
+        "unanswered": len(tally.unanswered),
         "reply_p50_ms": percentile_ms(delays, 50),
         "reply_p95_ms": percentile_ms(delays, 95),
         "paused_values": len(tally.cut_offs),
@@ -31,6 +31,7 @@ def figures(tally):
         "backchannels_lost": share(tally.lost),
         "interruptions_missed": share(tally.missed),
         "reply_p50_ms_by_topic": {topic: percentile_ms(each, 50) for topic, each in sorted(by_topic.items())},
+        "unanswered_turns": [said.text for said in tally.unanswered],
     }
 
 
@@ -59,7 +60,7 @@ def as_json(tallies):
 
 def as_tables(tallies):
     table = rows(tallies)
-    columns = list(table[0])[:-1]
+    columns = list(table[0])[:-2]
     print(f"| {' | '.join(column.replace('_', ' ') for column in columns)} |\n{'|---' * len(columns)}|")
     for row in table:
         print(f"| {' | '.join('' if row[column] is None else str(row[column]) for column in columns)} |")

@@ -19,7 +19,7 @@ class Tally:
     cut_offs: list = field(default_factory=list)
     """For each value with pauses in it, whether the agent spoke before it was over."""
     spoken_over: int = 0
-    unanswered: int = 0
+    unanswered: list = field(default_factory=list)
     yields_s: list = field(default_factory=list)
     lost: list = field(default_factory=list)
     missed: list = field(default_factory=list)
@@ -49,7 +49,7 @@ async def turn(client, said, tally, diary):
     if said.paused:
         tally.cut_offs.append(cut_off)
     if replied is None:
-        tally.unanswered += 1
+        tally.unanswered.append(said)
     elif cut_off:
         tally.spoken_over += 1
     else:

@@ -70,6 +70,19 @@ def test_a_faint_caller_is_heard(say):
     assert best("digits", degrade(say("It's four, seven, double nine, two."), LINES["faint"])) == "47992"
 
 
+def test_a_quieter_voice_behind_the_caller_is_not_written_down(recogniser, say):
+    caller, passenger = say("I'm on Route nine near exit forty-two."), say("Ask them about the price of it.")
+    text = recogniser.hear(degrade(caller + np.resize(passenger, len(caller)) / 4, LINES["clean"])).text
+    assert "exit 42" in text
+    assert "price" not in text
+
+
+def test_each_word_comes_with_its_chance(recogniser, say):
+    heard = recogniser.hear(say("I'm near exit forty-two."))
+    assert " ".join(word.value for word in heard.words) == heard.text
+    assert 0.5 < heard.confidence <= min(word.probability for word in heard.words) + 0.05
+
+
 def test_real_speakers_codes_are_heard_through_road_noise(data):
     sounds, codes = Sounds.load(data, "test"), list(hearing_sets.recorded(data, "test"))[::6]
     heard = [best("code", degrade(code.audio, LINES["highway"], sounds, n)) for n, code in enumerate(codes)]

@@ -65,7 +65,7 @@ def whisper_folder(adapter: Path | None = ADAPTER) -> Path:
         if not folder.is_dir():
             raise SaybackError(
                 f"Could not save the recogniser in {folder.parent} ({error.strerror}). "
-                "Make that folder writable, with 100 MB free."
+                "Make that folder writable, with 130 MB free."
             ) from None
     return folder
 
