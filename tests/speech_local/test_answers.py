@@ -41,3 +41,10 @@ def test_an_agreement_outside_the_spellers_words_rests_on_the_text():
 def test_a_bark_that_neither_recogniser_is_sure_of_is_no_yes():
     heard = Heard("Great!", confidence=0.4, risk=0.5, answers=(Guess("yes", 0.7), Guess("no", 0.0)))
     assert read_answer(heard).verdict is None
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"), [("Indeed.", "yes"), ("Yes, indeed.", "yes"), ("We indeed.", None)]
+)
+def test_an_emphatic_word_agrees_only_alone_or_beside_a_yes(text, verdict):
+    assert read_answer(Heard(text, confidence=0.9, risk=0.2)).verdict == verdict

@@ -32,17 +32,17 @@ _NO = phrases(
     r"no+|nope|nah|naw|negative|not|never|wrong|incorrect|isnt|aint|dont|doesnt|didnt|wasnt|uh uh|nuh uh|mistaken?"
 )
 _YES = phrases(
-    r"yes+|yeah?|yah|ya|yep|yup|aye|affirmative|correct|right|exactly|absolutely|definitely|certainly|indeed",
+    r"yes+|yeah?|yah|ya|yep|yup|aye|affirmative|correct|right|exactly|absolutely|definitely|certainly",
     r"sure|perfect|confirm(?:ed)?|ok(?:ay)?|alright|fine|good|great|spot on|of course|agreed?|roger",
     r"go (?:ahead|for it)|(?:please )?do it|please do|send (?:it|them|help|someone|(?:a|the) truck)|book it",
-    r"thats (?:it|the one)|that works|you(?:ve)? got it|^it is$|^y$",
+    r"thats (?:it|the one)|that works|you(?:ve)? got it|^(?:it is|it is indeed|indeed)$|^y$",
 )
 _MURMURED_YES = phrases(r"uh huh|mm? ?hm+")
 _PADDING = phrases(
     FILLER,
     r"that|thats|this|it|its|is|was|are|all|both|everything|everythings|those|the|my|one|and|so|well|then|now|just",
     r"sounds?|looks?|seems|very|much|quite|totally|really|to me|i said|i|do|am|we|you|youre|have|got|can|will",
-    r"would|be|please|thanks?|cheers|sir|maam|mate|man|hurry|up|quickly|asap|bye|goodbye",
+    r"would|be|please|thanks?|cheers|sir|maam|mate|man|hurry|up|quickly|indeed|asap|bye|goodbye",
     r"number|phone|callback|plate|car|vehicle|location|address|email|code|details",
 )
 _SPELLER_KNOWS = phrases(r"yes+|yeah?|yep|yup|right|correct|ok(?:ay)?|sure")
