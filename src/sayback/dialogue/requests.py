@@ -6,6 +6,7 @@ from sayback.dialogue.said import Said
 from sayback.dialogue.watchdog import Watchdog
 from sayback.fields import Digits
 from sayback.heard import Heard
+from sayback.turns.overlap import is_guess
 from sayback.verify.commands import Command, HandOff, HangUp, Reopen
 from sayback.verify.gate import Gate
 from sayback.verify.intents import Intent, intent_of, is_short
@@ -20,9 +21,9 @@ def _sounds_like_an_answer(heard: Heard) -> bool:
     return any(guess.value and guess.probability > 0.5 for guess in (*heard.spelled, *heard.answers))
 
 
-def _is_a_guess(heard: Heard) -> bool:
+def _is_one_guessed_word(heard: Heard) -> bool:
     """A lone "stop" may be a "yes" in noise, and would leave both sides waiting."""
-    return " " not in heard.text and heard.confidence is not None and heard.confidence < 0.5
+    return " " not in heard.text and is_guess(heard)
 
 
 class Requests:
@@ -49,7 +50,7 @@ class Requests:
                 return None
             case Intent.REPEAT:
                 return list(self._said.reply)
-            case Intent.HOLD if not _is_a_guess(heard):
+            case Intent.HOLD if not _is_one_guessed_word(heard):
                 self._watchdog.reset(HOLD_S)
                 return [notice(lines.TAKE_YOUR_TIME if gate else lines.OKAY)]
             case Intent.GOODBYE if gate and (gate.done or not _sounds_like_an_answer(heard)):

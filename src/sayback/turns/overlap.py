@@ -14,7 +14,8 @@ _LISTENING = phrases(
 _FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel|help")
 _PHANTOMS = phrases(r"^(?:\w|you|thanks?(?: you)?(?: for watching)?|bye|so|the|okay)$")
 FIRM_WORDS = 4
-MURMUR_S, MURMUR_WORDS, MURMUR_CONFIDENCE = 0.9, 2, 0.5
+MURMUR_S, MURMUR_WORDS = 0.9, 2
+GUESS_CONFIDENCE = 0.5
 
 
 def is_backchannel(heard: Heard) -> bool:
@@ -22,11 +23,19 @@ def is_backchannel(heard: Heard) -> bool:
     unknown = _LISTENING.sub("", plain(heard.text)).split()
     if not unknown:
         return True
-    is_guess = heard.confidence is not None and heard.confidence < MURMUR_CONFIDENCE
     may_deny = is_firm(heard.text) or any(
         each.value == "no" and each.probability > 0.5 for each in heard.answers
     )
-    return is_guess and len(unknown) <= MURMUR_WORDS and heard.end - heard.start <= MURMUR_S and not may_deny
+    return (
+        is_guess(heard)
+        and len(unknown) <= MURMUR_WORDS
+        and heard.end - heard.start <= MURMUR_S
+        and not may_deny
+    )
+
+
+def is_guess(heard: Heard) -> bool:
+    return heard.confidence is not None and heard.confidence < GUESS_CONFIDENCE
 
 
 def is_firm(text: str) -> bool:

@@ -66,11 +66,9 @@ class Belief:
         attempts = before.hear(heard, reading)
         if attempts is None:
             return self
-        if is_exact(heard):
-            return type(self)(
-                self.kind, attempts.afresh(), _leader=attempts.latest(), _keyed=attempts.latest()
-            )
         latest = attempts.latest()
+        if is_exact(heard):
+            return type(self)(self.kind, attempts.afresh(), _leader=latest, _keyed=latest)
         repeats = self._repeats + 1 if latest in self._barred else 0
         is_plain = trust(heard) >= CLEAR and risk_of(heard) < ROUGH and self._noes.count(latest) < 2
         barred = self._barred - {latest} if is_plain or repeats >= INSISTS else self._barred

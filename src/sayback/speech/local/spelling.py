@@ -87,7 +87,7 @@ def _written(words: Words) -> dict[str, float]:
         choices = dict(nlargest(4, grown, lambda pair: pair[1]))
     written: defaultdict[str, float] = defaultdict(float)
     for choice, share in choices.items():
-        written[characters_of(choice)] += share
+        written[_characters(choice)] += share
     return written
 
 
@@ -103,7 +103,7 @@ def _senses(words: Words, index: int) -> dict[str, float]:
     return {"zero": zero, "O": 1 - zero}
 
 
-def characters_of(words: Words) -> str:
+def _characters(words: Words) -> str:
     """Letters go to the parser as spelling words, which it cannot mistake for "a" or "I"."""
     said: list[str] = []
     for index, word in enumerate(words):

@@ -43,12 +43,12 @@ def trust_in(words: str, heard: Heard, *, listed: bool) -> float | None:
     found = [word for word in heard.words if wanted & set(plain(word.value).split())]
     if not wanted or not wanted <= {each for word in found for each in plain(word.value).split()}:
         return None
-    chance = min(max(math.prod(word.probability for word in found), 0.02), SUREST_WORDS)
+    own = _logit(math.prod(word.probability for word in found), SUREST_WORDS)
     slope, offset, line = BY_WORDS
-    odds = slope * math.log(chance / (1 - chance)) + offset + LISTED * listed - line * risk_of(heard)
+    odds = slope * own + offset + LISTED * listed - line * risk_of(heard)
     return 1 / (1 + math.exp(-odds))
 
 
-def _logit(chance: float) -> float:
-    chance = min(max(chance, 0.02), 0.99)
+def _logit(chance: float, surest: float = 0.99) -> float:
+    chance = min(max(chance, 0.02), surest)
     return math.log(chance / (1 - chance))
