@@ -289,7 +289,15 @@ async def test_a_backchannel_over_the_hint_after_a_question_is_no_answer(rig):
 
 
 @pytest.mark.parametrize(
-    ("words", "confidence", "stops"), [("Raha", 0.2, False), ("Raha", 0.9, True), ("Stop", 0.2, True)]
+    ("words", "confidence", "stops"),
+    [
+        ("Raha", 0.2, False),
+        ("Raha", 0.9, True),
+        ("Stop", 0.2, True),
+        ("Fire", 0.2, True),
+        ("Hello?", 0.9, True),
+        ("yeah yeah yeah yeah okay okay okay", 0.9, True),
+    ],
 )
 def test_a_murmur_that_is_written_as_some_word_does_not_end_the_reply(words, confidence, stops):
     async def script(rig):
@@ -303,6 +311,18 @@ def test_a_murmur_that_is_written_as_some_word_does_not_end_the_reply(words, con
         assert rig.of("interruption")[-1].verdict == ("interrupted" if stops else "backchannel")
 
     run_call(script)
+
+
+@after(*DETAILS[:3])
+async def test_a_murmur_on_the_heels_of_a_backchannel_is_the_caller_going_on(rig):
+    await start_the_summary(rig)
+    await asyncio.sleep(2)
+    await rig.say("Right")
+    await asyncio.sleep(0.6)
+    rig.confidence = 0.2
+    await rig.say("Raha")
+    await asyncio.sleep(2)
+    assert [event.verdict for event in rig.of("interruption")] == ["backchannel", "interrupted"]
 
 
 @pytest.mark.parametrize("into_s", [0.5, 0.7, 0.8])

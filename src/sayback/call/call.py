@@ -145,6 +145,9 @@ class Call:
     def progress(self, heard: Heard) -> Progress:
         return self._conversation.progress(heard)
 
+    def alarms(self, heard: Heard) -> bool:
+        return self._conversation.alarms(heard)
+
     def on_words(self, heard: Heard) -> None:
         if self._mind and self._conversation.is_open_turn(heard):
             self._mind.prepare(heard.text)

@@ -25,6 +25,8 @@ class Chair(Protocol):
 
     def progress(self, heard: Heard) -> Progress: ...
 
+    def alarms(self, heard: Heard) -> bool: ...
+
     def on_words(self, heard: Heard) -> None:
         """The turn may end with these words."""
 

@@ -130,6 +130,9 @@ class SpokenFloor(Floor):
     def progress(self, heard: Heard) -> Progress:
         return self._chair.progress(heard)
 
+    def alarms(self, heard: Heard) -> bool:
+        return self._chair.alarms(heard)
+
     def on_yield(self) -> None:
         self._speaker.hold()
         self._chair.on_change()

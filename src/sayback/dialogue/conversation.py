@@ -15,6 +15,7 @@ from sayback.events import Event, HandedOff
 from sayback.heard import Heard, Source
 from sayback.tools import Tool
 from sayback.turns.endpoint import Progress
+from sayback.turns.overlap import is_hello
 from sayback.verify import intents, questions
 from sayback.verify.answers import read_answer
 from sayback.verify.commands import Amend, Cancel, Command, Consult, HandOff, HangUp, Reopen, Run, Settle
@@ -49,6 +50,7 @@ class Conversation:
         self._held: list[Heard] = []
         """Turns that came while an action was running."""
         self._mumbles = 0
+        self._greeted = False
         self.closing: str | None = None
         """Why the call is about to end, if it is."""
 
@@ -63,11 +65,16 @@ class Conversation:
         return self._out([*(goal.open(greeting) if goal else []), greeting], 0.0)
 
     def progress(self, heard: Heard) -> Progress:
-        if self.closing and not self._reopens(heard) and not self._alerts.due(heard.text, self._said.line):
+        if self.closing and not self._reopens(heard) and not self.alarms(heard):
+            return Progress.BESIDE_THE_POINT
+        if heard.source is Source.SPEECH and not self._greeted and is_hello(heard.text):
             return Progress.BESIDE_THE_POINT
         if self._requests.wants_reference:
             return Progress.UNFINISHED
         return self.desk.progress(heard)
+
+    def alarms(self, heard: Heard) -> bool:
+        return bool(self._alerts.due(heard.text, self._said.line))
 
     def is_open_turn(self, heard: Heard) -> bool:
         return self._has_mind and self.desk.listening(heard) is None
@@ -90,6 +97,7 @@ class Conversation:
 
     def played(self, played: Played) -> list[Event]:
         self._said.played(played)
+        self._greeted = True
         return self.desk.gate.played(played) if self.desk.gate else []
 
     def active(self) -> None:

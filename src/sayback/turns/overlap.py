@@ -7,28 +7,38 @@ from sayback.words import FILLER, phrases, plain
 
 _LISTENING = phrases(
     r"m+ ?h+m+|uh ?huh|huh|a ?ha|(?:all ?)?right|ye+a?h?|yes|ya|yep|yup|ok(?:ay)?|kay|sure|got ?(?:it|cha)|i see",
-    r"good|great|fine|cool|nice|wow|thanks|thank you|you|hello|hi|hey|of course|exactly|correct|thats|true|please",
-    r"perfect|absolutely|aye|go ahead|go on|yay|[aou]h?m+|h[ua]m+",
+    r"good|great|fine|cool|nice|wow|thanks|thank you|you|of course|exactly|correct|thats|true|please",
+    r"perfect|absolutely|aye|go ahead|go on|yay|m+|[aou]h?m+|h[ua]m+",
     FILLER,
 )
+_HELLO = phrases(r"hello|hi|hey")
 _FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel|help")
 _PHANTOMS = phrases(r"^(?:\w|you|thanks?(?: you)?(?: for watching)?|bye|so|the|okay)$")
 FIRM_WORDS = 4
-MURMUR_S, MURMUR_WORDS = 0.9, 2
+LONGEST_BACKCHANNEL_S = 1.8
+MURMUR_S, MURMUR_CONFIDENCE = 0.9, 0.4
 GUESS_CONFIDENCE = 0.5
 
 
 def is_backchannel(heard: Heard) -> bool:
-    """Words that only show listening, or a murmur for which the recogniser has had to guess at a word."""
-    unknown = _LISTENING.sub("", plain(heard.text)).split()
-    if not unknown:
-        return True
+    """A few words that only show listening."""
+    is_brief = heard.end - heard.start <= LONGEST_BACKCHANNEL_S
+    return is_brief and not _LISTENING.sub("", plain(heard.text)).strip()
+
+
+def is_hello(text: str) -> bool:
+    return bool(_HELLO.search(plain(text))) and not _LISTENING.sub("", _HELLO.sub("", plain(text))).strip()
+
+
+def is_murmur(heard: Heard) -> bool:
+    """A short sound for which the recogniser has had to guess at a word."""
     may_deny = is_firm(heard.text) or any(
         each.value == "no" and each.probability > 0.5 for each in heard.answers
     )
     return (
-        is_guess(heard)
-        and len(unknown) <= MURMUR_WORDS
+        heard.confidence is not None
+        and heard.confidence < MURMUR_CONFIDENCE
+        and len(_LISTENING.sub("", plain(heard.text)).split()) <= 1
         and heard.end - heard.start <= MURMUR_S
         and not may_deny
     )

@@ -5,6 +5,7 @@ and they say how long that pause must last to end the turn. A sound that turns o
 backchannel gives the floor back, and the agent goes on where it left off.
 """
 
+import math
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
@@ -88,6 +89,9 @@ class Room(Protocol):
 
     def progress(self, heard: Heard) -> Progress: ...
 
+    def alarms(self, heard: Heard) -> bool:
+        """Whether the words would raise one of the agent's alerts."""
+
 
 @dataclass
 class _Turn:
@@ -117,7 +121,7 @@ class TurnPolicy:
         self._revision = 0
         self._wary_until = 0.0
         self._unbroken_until = 0.0
-        self._taken_at = -GOES_ON_S
+        self._taken_at = self._backchannel_at = -math.inf
         self._lingers = self._is_caller = False
 
     @property
@@ -247,10 +251,21 @@ class TurnPolicy:
                 return []
             self._wary_until = t + WARY_S if over else self._wary_until
             return self._end(Taken(heard) if mumbled else Dropped(Verdict.NOISE, heard))
-        if turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard)):
-            done = silence >= Progress.BESIDE_THE_POINT.value
-            return self._end(Dropped(Verdict.BACKCHANNEL, heard)) if done else []
-        return self._end(Taken(heard)) if silence >= turn.progress.value else []
+        listens = turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard))
+        if not (listens or (over and self._is_murmur(turn, heard))):
+            return self._end(Taken(heard)) if silence >= turn.progress.value else []
+        if silence < Progress.BESIDE_THE_POINT.value:
+            return []
+        if listens:
+            self._backchannel_at = turn.end
+        else:
+            self._wary_until = t + WARY_S
+        return self._end(Dropped(Verdict.BACKCHANNEL, heard))
+
+    def _is_murmur(self, turn: _Turn, heard: Heard) -> bool:
+        """Not if it may be "Fire!", or if it comes on the heels of a "right" from a caller who has more to say."""
+        goes_on = turn.start - self._backchannel_at <= GOES_ON_S
+        return overlap.is_murmur(heard) and not goes_on and not self._room.alarms(heard)
 
     def _end(self, decision: Taken | Dropped) -> list[Decision]:
         self._turn = None
