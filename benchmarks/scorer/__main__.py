@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import json
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ PARTS = ("risk", "causes", "clean", "dropouts", "crowded", "cost")
 
 
 def show(name: str, figures: object) -> None:
-    rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 3))
+    rounded = json.loads(json.dumps(figures), parse_float=lambda text: round(float(text), 4))
     print(json.dumps({name: rounded}), flush=True)
 
 
@@ -38,18 +39,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--store", type=Path, default=user_cache_path("sayback") / "scorer")
-    parser.add_argument("--seeds", type=int, default=1, help="mixes of each utterance on each line")
+    parser.add_argument("--seeds", type=int, default=2, help="mixes of each utterance on each line")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--plot", type=Path, help="where to draw the reliability plot")
     args = parser.parse_args()
     args.store.mkdir(parents=True, exist_ok=True)
     if "risk" in args.only:
         trials = accuracy.run_trials(args.data, args.store, args.seeds)
-        for name in LINES:
-            at = trials.lines == name
+        for name, in_band in (*product(LINES, [False]), *product(NOISE_ALONE[1:], [True])):
+            at = (trials.lines == name) & (trials.in_band == in_band)
             means = {"misheard": trials.wrong, "risk": trials.risk, "dnsmos": trials.mos}
-            show(name, {key: values[at].mean() for key, values in means.items()})
-        show("noise_alone", accuracy.prediction(trials, np.isin(trials.lines, NOISE_ALONE)))
+            show(name + "_in_band" * in_band, {key: values[at].mean() for key, values in means.items()})
+        show("noise_alone", accuracy.prediction(trials, np.isin(trials.lines, NOISE_ALONE) & ~trials.in_band))
+        show("noise_alone_in_band", accuracy.prediction(trials, trials.in_band))
         show("all_lines", accuracy.prediction(trials, ~trials.extra))
         if args.plot:
             plot(trials, args.plot)

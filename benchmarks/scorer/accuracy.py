@@ -10,24 +10,23 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.in_band import degrade_in_band
 from benchmarks.scorer.dnsmos import Dnsmos
 from sayback.audio import RATE, Audio
 from sayback.corpus import read_corpus
-from sayback.errors import SaybackError
 from sayback.line.builtin import Builtin
 from sayback.line.report import report_on
 from sayback.line.score import WARN, Cause, Score
 from sayback.line.simulator import LINES, Line, Sounds, degrade, random_line
 from sayback.recordings import read_recording
+from training.scorer import labels
 from training.scorer.labels import errors, spoken_codes, transcribe
 from training.scorer.mixes import levelled
 from training.scorer.voices import SPEECH, browser_processed, gated, synthetic_speech
 
 NOISE_ALONE = ("clean", "highway", "storm", "gale")
-NOISE_MIXES = 4
+NOISE_MIXES = 2
 """How many times as often each code is sent over those lines, for their own figure."""
-UNHEARD = Score(1.0, dict.fromkeys(Cause, 0.0))
-"""A clip in which the scorer finds no speech has no score, which the gate takes as a rough line."""
 
 Test = Callable[[Line], bool]
 FAULTS: dict[Cause, tuple[Test, Test]] = {
@@ -65,6 +64,7 @@ class Trials:
     mos: np.ndarray
     extra: np.ndarray
     """The further mixes under noise, which would overweigh it among all lines."""
+    in_band: np.ndarray
 
 
 def _under(snr_db: float | None, most: float) -> bool:
@@ -72,10 +72,7 @@ def _under(snr_db: float | None, most: float) -> bool:
 
 
 def scored(audio: Audio) -> Score:
-    try:
-        return report_on("a clip", [audio], model()).overall
-    except SaybackError:
-        return UNHEARD
+    return labels.scored(model(), audio)
 
 
 def run_trials(data: Path, store: Path, seeds: int) -> Trials:
@@ -83,7 +80,12 @@ def run_trials(data: Path, store: Path, seeds: int) -> Trials:
     codes = [(clip, levelled(read_recording(clip.path), rng)) for clip in spoken_codes(data, "test")]
     plan = list(product(range(seeds), codes, LINES))
     plan += product(range(seeds, seeds * NOISE_MIXES), codes, NOISE_ALONE)
-    clips = [degrade(audio, LINES[line], sounds, seed) for seed, (_, (_, audio), line) in enumerate(plan)]
+    named = len(plan)
+    plan += product(range(seeds, seeds * (1 + NOISE_MIXES)), codes, NOISE_ALONE)
+    clips = [
+        (degrade if seed < named else degrade_in_band)(audio, LINES[line], sounds, seed)
+        for seed, (_, (_, audio), line) in enumerate(plan)
+    ]
     heard = transcribe(clips, store / "transcripts.jsonl")
     return Trials(
         np.array([clip.speaker for _, (clip, _), _ in plan]),
@@ -92,6 +94,7 @@ def run_trials(data: Path, store: Path, seeds: int) -> Trials:
         np.array([scored(clip).risk for clip in clips]),
         np.array([dnsmos.rate(clip) for clip in clips]),
         np.array([number >= seeds for number, _, _ in plan]),
+        np.arange(len(plan)) >= named,
     )
 
 

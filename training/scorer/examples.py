@@ -28,23 +28,26 @@ SHARD = 2000
 AAC_DELAY = 1024
 LENGTHS = (8, 14, 22, 32, 46, 62, 78, 93, 93, 93)
 """In frames of 32 ms."""
-CASES = {"usual": 0.58, "roadside": 0.16, "voice": 0.14, "spliced": 0.07, "word": 0.05}
+CASES = {"usual": 0.44, "roadside": 0.22, "voice": 0.08, "clean": 0.14, "spliced": 0.04, "word": 0.08}
 """Spliced phrases are easily taken for a dropout, and a word with no pause around it for noise."""
 
 
 class Examples:
-    def __init__(self, data: Path, store: Path) -> None:
-        self._voices, self._sounds = Voices(data, store), Sounds.load(data, "train")
+    def __init__(self, data: Path, work: Path, store: Path) -> None:
+        self._voices, self._sounds = Voices(data, work, store), Sounds.load(data, "train")
 
     def shard(self, rng: Generator) -> list[Truth]:
-        varied = richer(self._sounds, [*self._voices.spelled, *self._voices.piper], rng)
+        varied = richer(
+            self._sounds, [audio for audio, _ in self._voices.spelled + self._voices.blended], rng
+        )
         sounds = (*[varied] * 5, *[replace(varied, rooms=())] * 4, self._sounds, Sounds())
         return [self._draw(pick(rng, sounds), rng) for _ in range(SHARD)]
 
     def _draw(self, sounds: Sounds, rng: Generator) -> Truth:
         case = rng.choice(list(CASES), p=list(CASES.values()))
         length = pick(rng, LENGTHS) * FRAME
-        speech = {"spliced": self._voices.joined, "word": self._voices.word}.get(case, self._voices.draw)(rng)
+        speak = {"spliced": self._voices.joined, "word": self._voices.word}.get(case, self._voices.draw)
+        speech, letters = speak(rng)
         speech = levelled(speech, rng) * np.float32(10 ** rng.uniform(-0.4, 0.4))
         if case == "word":
             length = min(LENGTHS, key=lambda frames: abs(frames * FRAME - len(speech))) * FRAME
@@ -54,7 +57,11 @@ class Examples:
         start = rng.integers(len(speech) - length + 1)
         line = random_line(rng)
         if case in ("spliced", "word") and rng.random() < 0.7:
-            line = replace(LINES[pick(rng, ("clean", "wideband"))], loss=line.loss, gap_ms=line.gap_ms)
+            line = replace(
+                LINES[pick(rng, ("clean", "clean", "wideband"))], loss=line.loss, gap_ms=line.gap_ms
+            )
+        elif case == "clean":
+            line = LINES["clean"]
         elif case == "voice":
             line = replace(line, voice_snr_db=rng.uniform(3, 17))
         elif case == "roadside":
@@ -63,27 +70,27 @@ class Examples:
             line = replace(line, noise_snr_db=rng.uniform(-12, 0))
         made = mix(speech[: start + length], line, sounds, rng) if speech[: start + length].any() else None
         if made is None or rng.random() < 0.06:
-            return truth_of(_without_speech(length, sounds, rng))
+            return truth_of(_without_speech(length, sounds, rng), letters)
         window = slice(start, start + length)
-        return truth_of(_passed_on(_cut_out(made, window, rng), rng), window)
+        return truth_of(_passed_on(_cut_out(made, window, rng), rng), letters, window)
 
 
 _examples = cache(Examples)
 
 
-def draw_windows(data: Path, store: Path, count: int) -> list[Truth]:
+def draw_windows(data: Path, work: Path, store: Path, count: int) -> list[Truth]:
     """On all cores, in shards that are kept in `store`."""
     synthetic_speech("train", store)  # here, or each process would make its own
     with ProcessPoolExecutor(THREADS, multiprocessing.get_context("spawn")) as pool:
-        shards = pool.map(partial(_shard, data, store), range(count // SHARD))
+        shards = pool.map(partial(_shard, data, work, store), range(count // SHARD))
         return [window for shard in shards for window in shard]
 
 
-def _shard(data: Path, store: Path, seed: int) -> list[Truth]:
+def _shard(data: Path, work: Path, store: Path, seed: int) -> list[Truth]:
     path = store / f"windows-{seed}.pickle"
     if not path.exists():
         torch.set_num_threads(1)
-        path.write_bytes(pickle.dumps(_examples(data, store).shard(np.random.default_rng([1, seed]))))
+        path.write_bytes(pickle.dumps(_examples(data, work, store).shard(np.random.default_rng([1, seed]))))
     return pickle.loads(path.read_bytes())
 
 
@@ -99,12 +106,13 @@ def _without_speech(length: int, sounds: Sounds, rng: Generator) -> Mix:
 
 
 def _cut_out(made: Mix, window: slice, rng: Generator) -> Mix:
-    """Now and then a single dropout, on no packet's boundary."""
-    if rng.random() > 0.06:
+    """Now and then a single dropout, in the speech and on no packet's boundary."""
+    if rng.random() > 0.08:
         return made
-    lost = made.lost.copy()
-    start = rng.integers(window.start, window.stop)
-    lost[start : start + int(rng.uniform(0.08, 0.35) * RATE)] = True
+    lost, size = made.lost.copy(), np.abs(made.clean[window])
+    middle = window.start + pick(rng, np.flatnonzero(size >= size.max() * rng.uniform(0, 0.4)))
+    half = int(rng.uniform(0.04, 0.17) * RATE)
+    lost[max(middle - half, 0) : middle + half] = True
     return replace(made, heard=np.where(lost & ~made.lost, 0, made.heard), lost=lost)
 
 

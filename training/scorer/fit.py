@@ -12,14 +12,15 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from sayback.line.builtin import STEP
+from sayback.line.score import Cause, Score
 from sayback.speech.local.sessions import open_session
 from training.scorer.network import Network, Shipped
 from training.scorer.teacher import Teacher
 from training.scorer.truth import Truth
 
 BATCH = 64
-WEIGHTS = torch.tensor([4.0, 0.7, 1, 1, 1.5, 1.5, 1.5, 1])
-"""Of risk, then of each cause."""
+WEIGHTS = torch.tensor([4.0, 0.7, 1, 1, 1.5, 1.5, 2, 1, 2])
+"""Of risk, of each cause, and of the share of letters."""
 
 
 def fit_network(examples: Sequence[Truth], teacher: Teacher, epochs: int) -> Network:
@@ -46,6 +47,19 @@ def fit_network(examples: Sequence[Truth], teacher: Teacher, epochs: int) -> Net
             losses.append(loss.item())
         print(f"epoch {epoch + 1}: loss {np.mean(losses):.4f}", flush=True)
     return network.eval()
+
+
+def fit_offsets(scores: Sequence[Score], wrong: np.ndarray) -> Tensor:
+    """What each cause must add to the log odds, for whole recordings' risks to match Whisper's verdicts."""
+    odds = torch.logit(torch.tensor([score.risk for score in scores]), 1e-3)
+    causes = torch.tensor([list(score.causes.values()) for score in scores])
+    offsets = torch.zeros(len(Cause), requires_grad=True)
+    optimiser = torch.optim.Adam([offsets], 0.02)
+    for _ in range(500):
+        optimiser.zero_grad()
+        cross_entropy(odds + causes @ offsets, torch.from_numpy(wrong).float()).backward()
+        optimiser.step()
+    return offsets.detach()
 
 
 def export(model: Shipped, path: Path) -> None:
@@ -78,7 +92,7 @@ def _stacked(examples: list[Truth], teacher: Teacher) -> tuple[Tensor, Tensor, T
     features, measures, causes, steps = (
         torch.from_numpy(np.stack(part)) for part in zip(*map(astuple, examples), strict=True)
     )
-    return features, torch.cat([teacher(measures).sigmoid()[:, None], causes], 1), steps
+    return features, torch.cat([teacher.label(measures)[:, None], causes, measures[:, -1:]], 1), steps
 
 
 def _loss(network: Network, features: Tensor, targets: Tensor, step_targets: Tensor) -> Tensor:

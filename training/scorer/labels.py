@@ -10,17 +10,30 @@ from rapidfuzz.distance import Levenshtein
 
 from sayback.audio import Audio, to_pcm
 from sayback.corpus import Clip, Split, read_corpus
+from sayback.errors import SaybackError
+from sayback.line.report import report_on
+from sayback.line.score import Cause, Model, Score
 from training.plain_whisper import PlainWhisper
 
 PROMPT = "Spell it out, one letter or digit at a time."
 DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 WORDS = {word: str(digit) for digit, word in enumerate(DIGITS)} | {"OH": "0"}
+USUAL_LETTERS = 0.55
+"""Speech that is no code is scored as a code with this share of letters would be."""
 
 
 def characters(text: str) -> str:
     """The letters and digits in a text. O and zero count as one, since both are said "oh"."""
     words = re.findall(r"[A-Z0-9]+", text.upper())
     return "".join(WORDS.get(word, word) for word in words).replace("O", "0")
+
+
+def letter_share(text: str) -> float:
+    """How much of what was said is letters, which are misheard far more often than digits."""
+    words = text.upper().split()
+    if all(len(word) == 1 or word in WORDS for word in words):
+        return sum(len(word) == 1 for word in words) / len(words)
+    return USUAL_LETTERS
 
 
 def spoken_codes(data: Path, split: Split) -> list[Clip]:
@@ -51,3 +64,11 @@ def transcribe(clips: Sequence[Audio], store: Path, prompt: str = PROMPT) -> lis
                 known[key] = text
                 print(json.dumps([key, text]), file=file, flush=True)
     return [known[key] for key in names]
+
+
+def scored(model: Model, audio: Audio) -> Score:
+    """A clip in which the scorer finds no speech has no score, which the gate takes as a rough line."""
+    try:
+        return report_on("a clip", [audio], model).overall
+    except SaybackError:
+        return Score(1.0, dict.fromkeys(Cause, 0.0))

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from sayback.audio import Audio
 from sayback.corpus import Split
 from sayback.line.conditions import ROADSIDE
-from sayback.line.simulator import Line, LineSimulator, Sounds, random_line, speech_level
+from sayback.line.simulator import LINES, Line, LineSimulator, Sounds, random_line, speech_level
 from sayback.line.sounds import pick
 from sayback.recordings import read_recording
 from training.scorer.labels import spoken_codes
@@ -45,13 +45,15 @@ def roadside_line(rng: Generator) -> Line:
     return Line(noise_snr_db=rng.uniform(-3, 20), noises=noises, codec=pick(rng, ("mulaw", "mulaw", "none")))
 
 
-def code_mixes(data: Path, split: Split, count: int, seed: int) -> Iterator[tuple[str, Mix]]:
-    """What was said and how it sounded. Four lines in ten have noise alone."""
+def code_mixes(data: Path, split: Split, random: int, named: int) -> Iterator[tuple[str, Mix]]:
+    """What was said and how it sounded: over random lines, four in ten with noise alone, then named ones."""
     codes = [(clip.text, read_recording(clip.path)) for clip in spoken_codes(data, split)]
     recorded = Sounds.load(data, split)
-    varied = richer(recorded, [audio for _, audio in codes], np.random.default_rng(seed))
-    for index in range(count):
-        rng = np.random.default_rng([seed, index])
+    varied = richer(recorded, [audio for _, audio in codes], np.random.default_rng(0))
+    for index in range(random + named):
+        rng = np.random.default_rng([0, index])
         text, audio = codes[index % len(codes)]
         line = roadside_line(rng) if rng.random() < 0.4 else random_line(rng)
+        if index >= random:
+            line = pick(rng, list(LINES.values()))
         yield text, mix(levelled(audio, rng), line, pick(rng, (varied, varied, recorded)), rng)

@@ -1,5 +1,7 @@
 """The scorer's network, from 8 kHz samples to risk, speech and causes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,6 +17,9 @@ HZ = np.arange(BINS) * NARROW / STEP
 FEATURES, WIDTH = 50, 112
 STEP_TARGETS = 4
 """Whether each step holds speech, another voice and a gap, and its share of noise. They speed up learning."""
+VOICES = [list(Cause).index(cause) for cause in (Cause.INTERFERING_SPEECH, Cause.MEDIA_SPEECH)]
+IN_DOUBT = 0.3
+"""Taken off the log odds when a second voice is as likely as not: far fewer real lines have one than training's."""
 
 
 def _averages(weights: np.ndarray) -> np.ndarray:
@@ -92,10 +97,10 @@ class Network(nn.Module):
         self.context = nn.Linear(2 * WIDTH, WIDTH)
         self.middle, self.far = _layer(WIDTH, WIDTH, dilation=3), _layer(WIDTH, WIDTH, dilation=7)
         self.steps = nn.Conv1d(WIDTH, STEP_TARGETS, 1)
-        self.head = nn.Sequential(nn.Linear(3 * WIDTH, 128), nn.ReLU(), nn.Linear(128, 1 + len(Cause)))
+        self.head = nn.Sequential(nn.Linear(3 * WIDTH, 128), nn.ReLU(), nn.Linear(128, 2 + len(Cause)))
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits for the window (risk, then the causes) and for each step."""
+        """Logits for the window (risk, the causes and the share of letters) and for each step."""
         x = self.stem(features)
         x = x + self.near(x)
         x = relu(x + self.context(torch.cat([x.mean(2), x.amax(2)], 1))[..., None])
@@ -108,14 +113,27 @@ class Network(nn.Module):
 
 
 class Shipped(nn.Module):
-    """Features, network and the calibration of risk, in the order that `Builtin` reads."""
+    """Features, networks and the calibration of risk, in the order that `Builtin` reads.
 
-    def __init__(self, network: Network, slope: float = 1.0, offset: float = 0.0) -> None:
+    One network alone has its own odd dislikes among clean voices. The mean of two has fewer. Under a
+    second of speech holds less than a whole code, and less can go wrong in it.
+    """
+
+    def __init__(self, networks: Sequence[Network], offsets: Tensor) -> None:
+        """`offsets` is what each cause adds to the log odds of an error. A clean line has none."""
         super().__init__()
-        self.features, self.network, self.slope, self.offset = Features(), network, slope, offset
+        self.features, self.networks = Features(), nn.ModuleList(networks)
+        self.register_buffer("offsets", offsets[:, None])
 
     def forward(self, audio: Tensor) -> Tensor:
-        window, steps = self.network(self.features(audio))
+        features = self.features(audio)
+        outputs = zip(*(network(features) for network in self.networks), strict=True)
+        window, steps = (torch.stack(each).mean(0) for each in outputs)
         speech = (steps[:, :1].sigmoid() * 2 - 0.5).clamp(0, 1).mean(2)
-        risk = window[:, :1] * self.slope + self.offset
-        return torch.cat([risk.sigmoid(), speech, window[:, 1:].sigmoid()], 1)
+        causes = window[:, 1:-1].sigmoid()
+        voices = causes[:, VOICES].amax(1, keepdim=True)
+        seconds = torch.ones_like(audio).sum(1, keepdim=True) / NARROW
+        odds = (
+            window[:, :1] + causes @ self.offsets - IN_DOUBT * 4 * voices * (1 - voices) - relu(1 - seconds)
+        )
+        return torch.cat([odds.sigmoid(), speech, causes], 1)

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 HAZARDS = 8
+EXCUSED, LEAST_HAZARD = 0.13, 0.05
+"""Whisper gets a third of spelled words wrong on a clean line, which must still be good. This much is let off."""
 
 
 class Teacher(nn.Module):
@@ -17,14 +19,24 @@ class Teacher(nn.Module):
 
     def __init__(self, measures: int) -> None:
         super().__init__()
-        self.weights = nn.Parameter(torch.randn(measures, HAZARDS) - 1)
+        self.weights = nn.Parameter(torch.randn(measures - 1, HAZARDS) - 1)
         self.thresholds = nn.Parameter(torch.full((HAZARDS,), -5.0))
-        self.floor = nn.Parameter(torch.tensor(-1.5))
+        self.letters = nn.Parameter(torch.zeros(HAZARDS))
+        self.floors = nn.Parameter(torch.tensor([-3.0, -1.5]))
 
     def forward(self, measures: Tensor) -> Tensor:
         """A logit."""
-        hazard = softplus(measures @ softplus(self.weights) + self.thresholds).sum(1) + self.floor.exp()
+        hazard = self._hazard(measures)
         return hazard + torch.log(-torch.expm1(-hazard))
+
+    def label(self, measures: Tensor) -> Tensor:
+        hazard = self._hazard(measures) - EXCUSED * measures[:, -1] ** 2
+        return -torch.expm1(-hazard.clamp(min=LEAST_HAZARD))
+
+    def _hazard(self, measures: Tensor) -> Tensor:
+        damage, letters = measures[:, :-1], measures[:, -1:]
+        each = softplus(damage @ softplus(self.weights) + self.thresholds + letters * self.letters)
+        return each.sum(1) + torch.cat([1 - letters, letters], 1) @ self.floors.exp()
 
 
 def fit_teacher(measures: np.ndarray, wrong: np.ndarray) -> Teacher:

@@ -18,6 +18,7 @@ BANDS = triangles(16).astype(np.float32)[:, 2:-1]
 class Truth:
     features: np.ndarray
     measures: np.ndarray
+    """Of the damage, and last the share of letters in what was said."""
     causes: np.ndarray
     steps: np.ndarray
 
@@ -36,7 +37,7 @@ def _likeness(clean: np.ndarray, heard: np.ndarray, axis: int) -> np.ndarray:
 
 
 @torch.inference_mode()
-def truth_of(mix: Mix, window: slice = slice(None)) -> Truth:
+def truth_of(mix: Mix, letters: float, window: slice = slice(None)) -> Truth:
     line = mix.line
 
     def bands(*names: str) -> np.ndarray:
@@ -82,6 +83,7 @@ def truth_of(mix: Mix, window: slice = slice(None)) -> Truth:
     said, got = (_db(x / x.max() + 10**-4.5)[counted] for x in (clean, heard))
     measures = (
         *masked(noise),
+        *masked(bands("burst")),
         *masked(voice + radio),
         1 - _likeness(said, got, 0).mean(),
         1 - _likeness(said - said.mean(0), got - got.mean(0), 1).mean(),
@@ -91,6 +93,7 @@ def truth_of(mix: Mix, window: slice = slice(None)) -> Truth:
         np.clip(-45 - level_db, 0, 30) / 20,
         opus,
         line.codec in ("mulaw", "alaw"),
+        letters,
     )
     rest = noise.sum(1) + loudness / 100 + 1e-12
     steps = (active, (voice + radio).sum(1) > rest, lost & active, noise.sum(1) / (rest + loudness))
