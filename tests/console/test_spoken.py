@@ -71,7 +71,7 @@ async def test_spoken_calls_reach_a_right_dispatch_and_noise_brings_a_read_back(
 
     async with calls_site(speech=True) as site:
         clean, noisy = await asyncio.gather(
-            clean_then_sample(), ring(site, tmp_path / "noisy.wav", voice, noise=0.5)
+            clean_then_sample(), ring(site, tmp_path / "noisy.wav", voice, noise=0.65)
         )
     assert noisy["risk"] > clean["risk"] + 0.1
     steps = [event.get("purpose", event["type"]) for event in noisy["events"]]

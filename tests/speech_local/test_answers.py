@@ -48,3 +48,9 @@ def test_a_bark_that_neither_recogniser_is_sure_of_is_no_yes():
 )
 def test_an_emphatic_word_agrees_only_alone_or_beside_a_yes(text, verdict):
     assert read_answer(Heard(text, confidence=0.9, risk=0.2)).verdict == verdict
+
+
+@pytest.mark.parametrize(("text", "verdict"), [("That's correct.", "yes"), ("Correct.", None)])
+def test_a_trace_of_incorrect_vetoes_a_word_but_not_a_clear_phrase(text, verdict):
+    heard = Heard(text, confidence=0.99, risk=0.1, answers=(Guess("yes", 0.999), Guess("no", 0.02)))
+    assert read_answer(heard).verdict == verdict

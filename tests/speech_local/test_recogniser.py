@@ -12,8 +12,14 @@ from sayback.hearing import Question
 from sayback.line.simulator import LINES, Sounds, degrade
 from sayback.simulate.clock import run_virtual
 from sayback.speech.local import local_stack
+from sayback.speech.local.whisper import Whisper
 
 READ_BACK = Expectation("I have 4 T R X 8 8 2. Is that right?", "yesno")
+
+
+@pytest.fixture(scope="module")
+def whisper():
+    return Whisper()
 
 
 def best(kind, audio):
@@ -101,3 +107,11 @@ def test_real_answers_in_a_storm_are_not_turned_around(data, word, opposite):
 def test_other_voices_are_no_yes(data, background):
     clips = nobody(BACKGROUNDS[background], Sounds.load(data, "test"), 8)
     assert "yes" not in {best("yesno", clip) for clip in clips}
+
+
+@pytest.mark.parametrize(
+    "draft", ["4 7 9 9 2.", "4 1 9 9 2.", "7 9", "4 7 9 9 2 5 5 5.", "The sea was calm."]
+)
+def test_a_draft_changes_no_word(whisper, say, draft):
+    encoded = whisper.encode(say("Four, seven, nine, nine, two."))
+    assert whisper.decode(encoded, draft=draft).text == whisper.decode(encoded).text

@@ -3,7 +3,7 @@ import asyncio
 import numpy as np
 import pytest
 
-from sayback.audio import FRAME
+from sayback.audio import FRAME, RATE
 from sayback.speech.local import local_vad
 
 
@@ -25,3 +25,10 @@ async def test_a_call_that_hangs_up_mid_batch_harms_no_other(say):
     await asyncio.sleep(0)
     leaving.cancel()
     assert max(await staying) > 0.9
+
+
+async def test_speech_after_a_long_silence_is_found_as_soon(say):
+    audio = np.concatenate([np.zeros(3 * RATE, np.float32), say("No.") / 8])
+    found, every_frame = np.array(await follow(audio)), local_vad().chances(audio)
+    assert abs(np.argmax(found > 0.5) - np.argmax(every_frame > 0.5)) <= 1
+    assert found.max() > 0.9

@@ -15,7 +15,13 @@ def after_a_word(floor):
     [(-75, -72, False), (-75, -50, True), (-75, -62, False), (-52, -50, False), (-32, -32, True)],
 )
 def test_speech_has_ended_only_once_it_is_far_under_its_peak(floor, level, sounds):
-    assert after_a_word(floor).sounds(level, voiced=True) is sounds
+    fade = after_a_word(floor)
+    assert [fade.sounds(level, voiced=True) for _ in range(2)][-1] is sounds
+
+
+def test_a_sound_that_is_dying_away_has_ended():
+    fade = after_a_word(-75)
+    assert [fade.sounds(level, voiced=True) for level in (-30, -44, -49, -55)] == [True, True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 import pytest
 
 from sayback.heard import Guess, Heard
-from sayback.turns.endpoint import Progress
+from sayback.turns.endpoint import Progress, longest_gap_s
 from tests.dialogue.script import DETAILS, Script
 
 BEFORE = {
     "opening": [],
     "location": ["yes"],
+    "service": ["I'm on I-95 northbound at exit 12"],
     "vehicle": DETAILS[:1],
     "plate": DETAILS[:2],
     "phone": DETAILS[:3],
@@ -44,6 +45,9 @@ def test_a_transcript_that_loops_does_not_finish_a_number():
     [
         ("opening", "Yes.", Progress.LIKELY),
         ("opening", "Yes, I am.", Progress.COMPLETE),
+        ("opening", "Yes, I'm safe.", Progress.COMPLETE),
+        ("service", "I have a flat.", Progress.LIKELY),
+        ("service", "I have a flat tire.", Progress.COMPLETE),
         ("location", "I-95 northbound at exit 12.", Progress.WEIGHTY),
         ("location", "I-95 northbound at exit 12, by the bridge.", Progress.LIKELY),
         ("location", "Main Street and Oak Street.", Progress.WEIGHTY),
@@ -56,3 +60,21 @@ def test_a_transcript_that_loops_does_not_finish_a_number():
 )
 def test_a_whole_answer_is_taken_quickly(asked, text, expected):
     assert progress(asked, text) is expected
+
+
+def test_a_guess_at_another_field_may_be_the_start_of_this_one():
+    assert progress("plate", "V-my Sierra.", confidence=0.26) is Progress.UNFINISHED
+
+
+@pytest.mark.parametrize(
+    ("text", "has_a_gap"),
+    [
+        *(
+            (text, True)
+            for text in ("F-150.", "5550115", "1 2 6.", "Outback", "That's right.", "Yes.", "4 R X")
+        ),
+        *((text, False) for text in ("0 1 2 3.", "5 0", "Toyota Corolla.", "A flat tire.", "4 R M", "")),
+    ],
+)
+def test_a_word_that_may_not_be_over_is_waited_for(text, has_a_gap):
+    assert (longest_gap_s(text) > Progress.COMPLETE.value) is has_a_gap

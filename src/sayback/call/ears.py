@@ -25,6 +25,8 @@ LEAD_IN_FRAMES, CROWDED_LEAD_IN_FRAMES, CLOSE_FRAMES = 10, 16, 8
 """Where others talk, a turn opens only at the caller's first loud syllable, so it reaches further back."""
 WORD_FRAMES = 40
 """A turn that is longer than this, with its lead-in and its pause, is more than one word."""
+LIKELY_PAUSE_S = 0.1
+"""Most pauses are over sooner, so the line is not scored until then, or until the words have come."""
 STALLED_S = 0.5
 """How far the audio may fall behind the clock before it counts as having had a gap."""
 MOST_BACKLOG_FRAMES = 30 * RATE // FRAME
@@ -185,20 +187,25 @@ class Ears:
             self._recognising.cancel()
         self._listener.end_turn()
 
+    async def _risk(self, asked: Recognise, worded: asyncio.Future[None]) -> float | None:
+        await asyncio.wait([worded], timeout=LIKELY_PAUSE_S)
+        return await self._monitor.risk(asked.start, asked.end)
+
     async def _recognise(self, asked: Recognise, audio: Audio) -> None:
         began = self._hearer.now()
-        scoring = asyncio.create_task(self._monitor.risk(asked.start, asked.end))
+        worded = asyncio.get_running_loop().create_future()
+        scoring = asyncio.create_task(self._risk(asked, worded))
         try:
             heard = await self._listener.hear(audio)
-            heard = replace(
-                heard, text=heard.text.strip(), start=asked.start, end=asked.end, risk=await scoring
-            )
+            worded.set_result(None)
+            risk = await scoring
         except SpeechFailed:
             self.abandon()
             self._hearer.on_deafness()
             return
         finally:
             scoring.cancel()
+        heard = replace(heard, text=heard.text.strip(), start=asked.start, end=asked.end, risk=risk)
         self.recognising_s = self._hearer.now() - began
         is_aside = self._is_aside() and (self._foreground.crowded(self._t) or not is_firm(heard.text))
         if is_aside or self._foreground.is_somebody_elses(asked.start, len(heard.text.split())):

@@ -15,7 +15,8 @@ MOST_CACHED = 200
 KEPT_S = 1800.0
 """A sound made by a voice that was standing in for another is not kept for ever."""
 SILENT = 0.01
-MARGIN_S = 0.02
+LEAD_S, MARGIN_S = 0.003, 0.02
+"""The quiet that is kept before the first sound, and after the last."""
 
 
 class Sounds:
@@ -35,7 +36,7 @@ class Sounds:
             return
         made: list[Audio] = []
         quiet: Audio = np.zeros(0, np.float32)
-        margin = int(MARGIN_S * rate)
+        lead, margin = int(LEAD_S * rate), int(MARGIN_S * rate)
         async with aclosing(self._voice.speak(text, rate)) as pieces:
             async for piece in pieces:
                 audio = np.concatenate([quiet, piece])
@@ -43,7 +44,7 @@ class Sounds:
                 if not loud.size:
                     quiet = audio
                     continue
-                start, end = 0 if made else max(loud[0] - margin, 0), loud[-1] + margin
+                start, end = 0 if made else max(loud[0] - lead, 0), loud[-1] + margin
                 made.append(audio[start:end])
                 quiet = audio[end:]
                 yield made[-1]

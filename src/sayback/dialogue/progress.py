@@ -1,7 +1,10 @@
 """How far a turn has got towards answering what was asked."""
 
+from dataclasses import replace
+
 from sayback.heard import Heard, Source
 from sayback.turns.endpoint import Progress, dangles, hesitates, may_hesitate
+from sayback.turns.overlap import is_guess
 from sayback.turns.wholeness import wholeness
 from sayback.verify.answers import Verdict, read_answer
 from sayback.verify.gate import FIRM, Gate
@@ -38,6 +41,8 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
     slots = [take.form[name] for name in take.touched]
     if not (take.complete or (slots and _is_spelled_out(slots[-1], heard))):
         return Progress.UNFINISHED
+    if slots and question.blocks and question.name not in (None, *take.touched) and is_guess(heard):
+        return Progress.UNFINISHED  # "Lima, Sierra" is the start of a plate, and no change of vehicle.
     if slots:
         return _of_values(slots, heard)
     return unsure if unsure is Progress.UNFINISHED else _of_other_words(heard, question)
@@ -77,13 +82,20 @@ def _of_other_words(heard: Heard, question: Question) -> Progress:
     intent = intent_of(heard.text)
     if intent or is_question(heard.text) or cannot_give(heard.text):
         return Progress.UNFINISHED if intent is Intent.HOLD else Progress.OPEN
-    if question.step is Step.OPENING and read_answer(heard).verdict is Verdict.YES:
+    if question.step is Step.OPENING and _agrees_to(question, heard):
         return Progress.COMPLETE if " " in heard.text else Progress.LIKELY
     if question.name is None or not question.blocks:
         leads_in = question.name and not question.wants_a_yes and says_nothing(heard.text)
         return Progress.UNFINISHED if leads_in else Progress.OPEN
     leads_up = not question.wants_a_yes and len(heard.text.split()) <= LEAD_IN_WORDS
     return Progress.UNFINISHED if leads_up or says_nothing(heard.text) else Progress.UNSURE
+
+
+def _agrees_to(question: Question, heard: Heard) -> bool:
+    """A yes, perhaps with the question's own words: "Yes, I'm safe"."""
+    asked = plain(question.prompt.parts[-1]).split()
+    words = " ".join(word for word in plain(heard.text).split() if word not in (*asked, "im", "were"))
+    return read_answer(replace(heard, text=words)).verdict is Verdict.YES
 
 
 def continues(first: Heard, second: Heard, gate: Gate) -> bool:

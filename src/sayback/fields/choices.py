@@ -87,6 +87,11 @@ class Choice(Field):
                 return Reading(cls(near[0]), certainty=near[1] * 0.8)
         return None
 
+    def may_become_another(self, said: str) -> bool:
+        """Whether the last word also begins a phrase for another value, as "flat" does "flat battery"."""
+        last = _stems(said)[-1:]
+        return any(phrase[:1] == last and name != self for phrase, name in self.phrases.items())
+
     def say(self, *, careful: bool = False) -> str:
         return self.replace("_", " ")
 

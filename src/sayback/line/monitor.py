@@ -8,6 +8,7 @@ from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sayback.audio import FRAME, RATE, Audio
 from sayback.line.score import Score
@@ -33,7 +34,7 @@ class Monitor:
     def __init__(self, scorer: Scorer, on_score: Callable[[Score | None], None]) -> None:
         self._scorer, self._on_score = scorer, on_score
         self._window, self._least = _frames(scorer.model.window_s), _frames(scorer.model.least_s)
-        self._speech: deque[Audio] = deque(maxlen=KEPT)
+        self._speech: deque[NDArray[np.float16]] = deque(maxlen=KEPT)
         self._ends: deque[float] = deque(maxlen=KEPT)
         self._forgotten = -math.inf
         self._pause: list[tuple[Audio, float]] = []
@@ -88,7 +89,7 @@ class Monitor:
         for frame, t in self._pause:
             if len(self._ends) == KEPT:
                 self._forgotten = self._ends[0]
-            self._speech.append(frame)
+            self._speech.append(frame.astype(np.float16))
             self._ends.append(t)
         self._utterance += len(self._pause)
         self._unscored += len(self._pause)
@@ -100,7 +101,7 @@ class Monitor:
         if length > len(self._speech):
             return None
         start = max(stop - length, 0)
-        return np.concatenate(list(islice(self._speech, start, start + length)))
+        return np.concatenate(list(islice(self._speech, start, start + length)), dtype=np.float32)
 
     def _report(self) -> None:
         if self._scoring and not self._scoring.done():

@@ -13,8 +13,8 @@ from sayback.speech.local import local_vad
 
 SILENT_DB = -80.0
 LEAST_SPEECH_S = 0.1
-PLAINLY_SPEECH, FAINT_VOICE = 0.5, 0.35
-"""The share of speech that needs no second opinion, and the detector's chance that bears out a smaller one."""
+SECOND_OPINIONS = {0.75: 0.0, 0.5: 0.2, 0.0: 0.35}
+"""From each share of speech by the scorer, the voice detector's chance that must bear it out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,8 @@ def _holds_speech(audio: Audio, score: Score) -> bool:
     """The scorer takes some gusts and passing cars for a word or two, and the voice detector does not."""
     if score.speech * len(audio) / RATE < LEAST_SPEECH_S:
         return False
-    return score.speech >= PLAINLY_SPEECH or max(local_vad().chances(audio)) >= FAINT_VOICE
+    needed = next(chance for share, chance in SECOND_OPINIONS.items() if score.speech >= share)
+    return not needed or any(chance >= needed for chance in local_vad().each_chance(audio))
 
 
 def _score(name: str, audio: Audio, model: Model) -> Score:

@@ -24,11 +24,12 @@ SLIDERS: dict[str, Callable[[float], dict[str, Any]]] = {
 
 SPEECH_RMS = 0.01
 SETTLE_S = 1.0
+UNTOUCHED = Line()
 
 
 class DegradedLine:
     def __init__(self) -> None:
-        self._simulator = LineSimulator(Line())
+        self._simulator = LineSimulator(UNTOUCHED)
 
     def set(self, levels: Mapping[str, float]) -> None:
         """It blocks while new sounds are generated, so that `process` never does."""
@@ -38,6 +39,8 @@ class DegradedLine:
 
     def process(self, audio: Audio) -> Audio:
         """It follows the caller's loudness, so that a slider means the same on any microphone."""
+        if self._simulator.line is UNTOUCHED:
+            return audio
         simulator, power = self._simulator, float(np.mean(audio**2))
         if power > SPEECH_RMS**2:
             weight = min(1.0, len(audio) / RATE / SETTLE_S)

@@ -6,6 +6,8 @@ PEAK_FRAMES, FLOOR_FRAMES = 30, 150
 FADED_DB, GONE_DB = 26.0, 38.0
 """How far under the latest peak a frame must be to be silent: at the line's own noise, and above it."""
 ABOVE_FLOOR_DB = 6.0
+FALLING_DB = 4.0
+"""A faint frame that is this much fainter than the last is a sound dying away, and not a new one."""
 MISSED_FRAMES, MISSED_UNDER_PEAK_DB, MISSED_OVER_NOISE_DB = 80, 12.0, 15.0
 """This soon after speech, a sound that is nearly as loud, and well clear of the noise, may be more of it."""
 TAIL_FRAMES, TAIL_UNDER_PEAK_DB = 20, 33.0
@@ -22,15 +24,16 @@ class Fade:
 
     def sounds(self, level_db: float, *, voiced: bool, expecting: bool = False) -> bool:
         """Whether a frame is speech. `expecting` while the caller is inside a turn."""
+        is_falling = bool(self._recent) and level_db < self._recent[-1] - FALLING_DB
         self._recent.append(level_db)
         self._all.append(level_db)
         if not voiced:
             self._since += 1
             return expecting and self._since < MISSED_FRAMES and self._is_missed(level_db)
         self._peak, self._since = max(self._recent), 0
-        return level_db >= min(
-            self._peak - FADED_DB, max(min(self._all) + ABOVE_FLOOR_DB, self._peak - GONE_DB)
-        )
+        if level_db >= self._peak - FADED_DB:
+            return True
+        return not is_falling and level_db >= max(min(self._all) + ABOVE_FLOOR_DB, self._peak - GONE_DB)
 
     def _is_missed(self, level_db: float) -> bool:
         noise = sorted(self._all)[len(self._all) // 4]

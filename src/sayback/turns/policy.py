@@ -12,7 +12,7 @@ from typing import Protocol
 
 from sayback.heard import Heard
 from sayback.turns import overlap
-from sayback.turns.endpoint import Progress
+from sayback.turns.endpoint import Progress, longest_gap_s
 
 FRAME_S = 0.032
 ONSET_FRAMES, WARY_ONSET_FRAMES = 2, 8
@@ -253,7 +253,11 @@ class TurnPolicy:
             return self._end(Taken(heard) if mumbled else Dropped(Verdict.NOISE, heard))
         listens = turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard))
         if not (listens or (over and self._is_murmur(turn, heard))):
-            return self._end(Taken(heard)) if silence >= turn.progress.value else []
+            return (
+                self._end(Taken(heard))
+                if silence >= max(turn.progress.value, longest_gap_s(heard.text))
+                else []
+            )
         if silence < Progress.BESIDE_THE_POINT.value:
             return []
         if listens:

@@ -2,7 +2,7 @@
 
 from rapidfuzz import fuzz
 
-from sayback.fields import Field, Location, Plate, Vehicle
+from sayback.fields import Choice, Field, Location, Plate, Vehicle
 from sayback.turns.endpoint import Progress
 from sayback.words import plain
 
@@ -16,6 +16,8 @@ def wholeness(value: Field, said: str) -> Progress:
             return Progress.UNFINISHED
         case Plate() if len(value) <= USUAL_PLATE:
             return Progress.LIKELY if len(value) == USUAL_PLATE else Progress.UNFINISHED
+        case Choice() if value.may_become_another(said):
+            return Progress.LIKELY
         case Vehicle():
             return _of_vehicle(value, said)
         case Location():

@@ -46,7 +46,9 @@ _PADDING = phrases(
     r"number|phone|callback|plate|car|vehicle|location|address|email|code|details",
 )
 _SPELLER_KNOWS = phrases(r"yes+|yeah?|yep|yup|right|correct|ok(?:ay)?|sure")
-_TRACE, _TRACE_IF_SURE, _SURE_WORDS, _SURE_YES = 0.0004, 0.01, 0.85, 0.9
+_TRACE, _TRACE_IF_SURE, _TRACE_IN_PHRASE = 0.0004, 0.01, 0.05
+"""The chance of a no that vetoes a yes. "That's correct" always holds a little of "incorrect"."""
+_SURE_WORDS, _SURE_YES = 0.85, 0.9
 _SPELLER_SLIPS = 0.02
 """How often the speller is sure about a yes, and wrong."""
 
@@ -91,8 +93,9 @@ def read_answer(heard: Heard) -> Answer:
 
 def _may_be_a_no(heard: Heard, yes: float, no: float, is_known: bool) -> bool:
     """The speller and the decoder share an encoder and its mistakes, so the least trace of a no is heeded."""
-    is_sure = (heard.confidence or 0.0) >= _SURE_WORDS
-    return no > (_TRACE_IF_SURE if is_sure else _TRACE) or (is_known and yes < _SURE_YES)
+    is_sure, is_phrase = (heard.confidence or 0.0) >= _SURE_WORDS, " " in plain(heard.text)
+    trace = _TRACE if not is_sure else _TRACE_IN_PHRASE if is_phrase else _TRACE_IF_SURE
+    return no > trace or (is_known and yes < _SURE_YES)
 
 
 def _trust_in_words(heard: Heard) -> float:

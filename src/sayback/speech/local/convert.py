@@ -89,7 +89,7 @@ def _memory(graph: Graph, layers: range, path: Path) -> None:
 
 
 def _decoder(graph: Graph, words: Any, layers: range, path: Path) -> None:
-    """From the newest tokens to the log chance of each next one, and to the keys and values of all so far."""
+    """From the newest tokens to the log chances of what follows each `chosen` one, and the keys and values so far."""
     x, mask, pasts = graph.input("tokens"), graph.input("mask"), []
     for index in layers:
         layer = f"decoder.layers.{index}"
@@ -104,5 +104,5 @@ def _decoder(graph: Graph, words: Any, layers: range, path: Path) -> None:
             graph.op("Add", x, graph.attention(normed, f"{layer}.encoder_attn", *sound)), layer
         )
         pasts += [keys, values]
-    last = graph.norm(graph.op("Gather", x, [-1]), "decoder.layer_norm")
+    last = graph.norm(graph.op("MatMul", graph.input("chosen"), x), "decoder.layer_norm")
     graph.save(path, [graph.op("LogSoftmax", graph.product(last, words)), *pasts])

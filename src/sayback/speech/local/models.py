@@ -14,6 +14,8 @@ ASSETS = Path(__file__).parent / "assets"
 WHISPER = "openai/whisper-base"
 ADAPTER = ASSETS / "adapter.safetensors"
 """Sayback's changes to Whisper's encoder, for telephone lines and short windows."""
+LAYOUT = "onnx2"
+"""It changes whenever the converted models do."""
 VOICES = "rhasspy/piper-voices"
 VOICE = "en_US-ljspeech-medium"
 CALLER_VOICE = "en_US-john-medium"
@@ -83,7 +85,7 @@ def models_present() -> bool:
 
 def _converted(adapter: Path | None) -> Path:
     version = f"{zlib.crc32(adapter.read_bytes()):08x}" if adapter else "plain"
-    return user_cache_path("sayback") / f"whisper-base-onnx-{version}"
+    return user_cache_path("sayback") / f"whisper-base-{LAYOUT}-{version}"
 
 
 def _voice_names(name: str) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """Turns a caller's turn into words, with the evidence for them."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from threading import Event
@@ -16,7 +16,7 @@ from sayback.speech.local.speller import Speller
 from sayback.speech.local.spelling import answers, best_words, chance_of, spellings
 from sayback.speech.local.transcript import Transcript
 from sayback.speech.local.vad import Vad
-from sayback.speech.local.vocabulary import LINK, NATO, NO, OTHER, WORDS, YES
+from sayback.speech.local.vocabulary import LETTERS, LINK, NATO, NO, ONES, OTHER, WORDS, YES
 from sayback.speech.local.whisper import LONGEST_S, Encoded, Whisper
 from sayback.speech.local.workers import LIVE
 
@@ -102,9 +102,9 @@ class Recogniser:
         """Whisper's words, steered by what the speller heard, and checked against how much it heard."""
         if expectation.kind == "yesno" and chance_of(NO, chances) < 0.5:
             expectation = ANYTHING  # shown a yes-or-no question, Whisper hears a yes in any short sound
-        spoken = len(best_words(chances))
+        spoken = len(words := best_words(chances))
         prompt = context(expectation, spelling_words=chance_of(NATO, chances) > 0.3)
-        said = self._whisper.decode(encoded, prompt, abandoned=abandoned)
+        said = self._whisper.decode(encoded, prompt, draft=_draft(words), abandoned=abandoned)
         if is_cut_short(said.text, spoken):
             again = self._whisper.decode(encoded, patient=True, abandoned=abandoned)
             said = max(said, again, key=lambda each: count_words(each.text))
@@ -145,6 +145,12 @@ def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
         inside = int(np.searchsorted(spoken, end))
         yield start, min(end, spoken[inside - 1] + 1 + MARGIN)
         spoken, start = spoken[inside:], end
+
+
+def _draft(words: Sequence[str]) -> str:
+    """How Whisper is likely to write a turn that is all letters and digits."""
+    characters = [str(ONES.index(word)) if word in ONES else word for word in words]
+    return f"{' '.join(characters)}." if words and set(words) <= {*LETTERS, *ONES} else ""
 
 
 def _is_clear(speech: Audio) -> bool:

@@ -1,17 +1,24 @@
 """Silero voice detection, with the frames of all calls run as one batch."""
 
 import asyncio
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sayback.audio import FRAME, RATE, Audio
+from sayback.audio import FRAME, RATE, Audio, level_db
 from sayback.speech.local.models import ASSETS
 from sayback.speech.local.sessions import open_session
 
 CONTEXT = 64
 """Samples of the frame before that the model sees again."""
+AT_REST_FRAMES, AT_REST, PATIENCE_S = 32, 0.2, 0.02
+"""After this many frames with less than this chance of speech, a call's next one may wait this long for others."""
+SILENT_DB = -68.0
+"""Then, too, a frame under this level needs no model."""
+BEHIND_S = 0.001
+"""A frame that comes this soon after the last was already waiting."""
 
 
 @dataclass(eq=False)
@@ -21,10 +28,19 @@ class SileroDetector:
     vad: "Vad"
     window: Audio = field(default_factory=lambda: np.zeros(CONTEXT + FRAME, np.float32))
     state: Audio = field(default_factory=lambda: np.zeros((2, 128), np.float32))
+    quiet_frames: int = 0
+    done_at: float = 0.0
 
     async def speech(self, frame: Audio) -> float:
         self.slide(frame)
-        return await self.vad.enqueue(self)
+        is_at_rest = self.quiet_frames > AT_REST_FRAMES
+        if is_at_rest and level_db(frame) < SILENT_DB:
+            return 0.0
+        now = asyncio.get_running_loop().time
+        can_wait = is_at_rest and now() - self.done_at > BEHIND_S
+        chance = await self.vad.enqueue(self, PATIENCE_S if can_wait else 0.0)
+        self.quiet_frames, self.done_at = self.quiet_frames + 1 if chance < AT_REST else 0, now()
+        return chance
 
     def slide(self, frame: Audio) -> None:
         window = np.empty_like(self.window)
@@ -46,25 +62,27 @@ class Vad:
 
     def chances(self, audio: Audio) -> Audio:
         """The chance of speech in each whole `FRAME` of a recording."""
-        detector = self.detector()
-        chances = np.zeros(len(audio) // FRAME, np.float32)
-        for index in range(len(chances)):
-            detector.slide(audio[index * FRAME : (index + 1) * FRAME])
-            chances[index] = self._step([detector])[0]
-        return chances
+        return np.fromiter(self.each_chance(audio), np.float32)
 
-    def enqueue(self, detector: SileroDetector) -> asyncio.Future[float]:
-        """Frames that arrive in one pass of the loop share a batch, so batches grow as the loop gets busy."""
+    def each_chance(self, audio: Audio) -> Iterator[float]:
+        detector = self.detector()
+        for end in range(FRAME, len(audio) + 1, FRAME):
+            detector.slide(audio[end - FRAME : end])
+            yield from self._step([detector])
+
+    def enqueue(self, detector: SileroDetector, patience_s: float) -> asyncio.Future[float]:
+        """A batch runs once any of its frames has waited as long as it may."""
         loop = asyncio.get_running_loop()
-        if loop not in self._waiting:
-            self._waiting[loop] = {}
-            loop.call_soon(self._flush, loop)
+        if not patience_s or loop not in self._waiting:
+            loop.call_later(patience_s, self._flush, loop, self._waiting.setdefault(loop, {}))
         future = self._waiting[loop][detector] = loop.create_future()
         return future
 
-    def _flush(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _flush(self, loop: asyncio.AbstractEventLoop, batch: Batch) -> None:
         """Runs on the loop: a frame takes less time than handing it to a thread would."""
-        batch = self._waiting.pop(loop)
+        if self._waiting.get(loop) is not batch:
+            return
+        del self._waiting[loop]
         for future, chance in zip(batch.values(), self._step(list(batch)), strict=True):
             if not future.cancelled():
                 future.set_result(chance)

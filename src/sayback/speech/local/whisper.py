@@ -64,31 +64,47 @@ class Whisper:
         encoded: Encoded,
         prompt: str = "",
         *,
+        draft: str = "",
         patient: bool = False,
         abandoned: Callable[[], bool] = lambda: False,
     ) -> Transcript:
-        """Greedily. When `patient` it is lent no ending, so it goes on past pauses and may repeat itself."""
+        """Greedily. When `patient` it is lent no ending, so it goes on past pauses and may repeat itself.
+
+        As much of the `draft` as it would have written anyway takes one step, and not one a token.
+        """
         features = encoded.features if patient else np.concatenate([encoded.features, self.ending])
         sound = self._memory.run(None, {"features": features})
         inputs = {f"sound{n}": each for n, each in enumerate(sound)}
         pasts = [each[:, :0] if n % 2 else each[..., :0] for n, each in enumerate(sound)]
-        newest, place = self._start(prompt), 0
+        newest, place, guesses = self._start(prompt), 0, self._ids(draft)
         written: list[Token] = []
         while len(written) < min(8 + round(7 * encoded.seconds), 224) and not abandoned():
-            end = place + len(newest)
+            fed = newest + guesses
+            end = place + len(fed)
             inputs |= {f"past{n}": each for n, each in enumerate(pasts)}
-            inputs["tokens"] = self._embeddings[newest] + self._places[place:end]
-            inputs["mask"] = np.triu(np.full((len(newest), end), -np.inf, np.float32), place + 1)
-            (scores,), *pasts = self._decoder.run(None, inputs)
-            best = int((scores if written else scores[:-1]).argmax())
-            written.append(self._token(scores, best))
-            if best == len(scores) - 1:
-                break
-            newest, place = [int(self._written[best])], end
+            inputs["tokens"] = self._embeddings[fed] + self._places[place:end]
+            inputs["mask"] = np.triu(np.full((len(fed), end), -np.inf, np.float32), place + 1)
+            inputs["chosen"] = np.eye(len(fed), dtype=np.float32)[len(newest) - 1 :]
+            steps, *pasts = self._decoder.run(None, inputs)
+            place += len(newest)
+            for scores in steps:
+                best = int((scores if written else scores[:-1]).argmax())
+                written.append(self._token(scores, best))
+                if best == len(scores) - 1:
+                    return Transcript.of(written)
+                newest = [int(self._written[best])]
+                if guesses[:1] != newest:
+                    break
+                place, guesses = place + 1, guesses[1:]
+            guesses = guesses[1:] if self._senses[best] else guesses  # a comma takes no word's place
+            pasts = [each[:, :place] if n % 2 else each[..., :place] for n, each in enumerate(pasts)]
         return Transcript.of(written)
 
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokens.encode(f" {text}", add_special_tokens=False).ids) if text else []
+
     def _start(self, prompt: str) -> list[int]:
-        context = self._tokens.encode(f" {prompt}", add_special_tokens=False).ids[-PROMPT_TOKENS:]
+        context = self._ids(prompt)[-PROMPT_TOKENS:]
         before = [self._tokens.token_to_id("<|startofprev|>"), *context] if prompt else []
         return [*before, *map(self._tokens.token_to_id, START)]
 
