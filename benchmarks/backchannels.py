@@ -30,7 +30,7 @@ from sayback.words import phrases, plain
 
 LISTENING = phrases(
     "ok|okay|yeah|yes|yep|yup|aye|right|all right|alright|sure|exactly|absolutely|perfect|good|great|fine|cool",
-    "m+|mh|hm+|uh huh|uh|um|oh+|thank you|i see|thats",
+    "m+|mh|hm+|uh huh|uh|um|oh+|thank you|thanks|i see|thats",
 )
 """Model-labelled: the words in these transcripts that only show that someone is listening."""
 INSIDE_S, LONGEST_OVERLAP_S, FIRST_WORDS = 0.5, 0.8, 8

@@ -296,6 +296,7 @@ async def test_a_backchannel_over_the_hint_after_a_question_is_no_answer(rig):
         ("Stop", 0.2, True),
         ("Fire", 0.2, True),
         ("Hello?", 0.9, True),
+        ("Yeah, okay, um", 0.9, True),
         ("yeah yeah yeah yeah okay okay okay", 0.9, True),
     ],
 )
@@ -307,7 +308,7 @@ def test_a_murmur_that_is_written_as_some_word_does_not_end_the_reply(words, con
         await asyncio.sleep(2)
         rig.confidence = confidence
         await rig.say(words)
-        await asyncio.sleep(2)
+        await asyncio.sleep(2.5)
         assert rig.of("interruption")[-1].verdict == ("interrupted" if stops else "backchannel")
 
     run_call(script)

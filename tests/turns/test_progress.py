@@ -78,3 +78,8 @@ def test_a_guess_at_another_field_may_be_the_start_of_this_one():
 )
 def test_a_word_that_may_not_be_over_is_waited_for(text, has_a_gap):
     assert (longest_gap_s(text) > Progress.COMPLETE.value) is has_a_gap
+
+
+def test_nine_digits_are_not_made_into_a_whole_number():
+    spelled = (Guess("631463204", 0.68), Guess("6314633204", 0.18))
+    assert progress("phone", "6 3 1 4 6 3 2 0 4.", spelled=spelled) is Progress.UNFINISHED

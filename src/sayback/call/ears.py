@@ -140,8 +140,13 @@ class Ears:
             self._turn.append(frame)
         expecting = in_turn and not self._speaking and not over_agent
         sounds = self._fade.sounds(level, voiced=voiced, expecting=expecting)
+        fades = (
+            sounds and not self._fade.is_faint(level) and self._fade.is_faint(level_db(frame[FRAME // 2 :]))
+        )
         is_caller = self._foreground.crowded(t)
-        self._act(self.policy.frame(t, sounds, lingers=voiced and not sounds, is_caller=is_caller))
+        self._act(
+            self.policy.frame(t, sounds, fades=fades, lingers=voiced and not sounds, is_caller=is_caller)
+        )
 
     def _act(self, decisions: list[Decision]) -> None:
         for decision in decisions:

@@ -11,6 +11,7 @@ from sayback.verify.gate import FIRM, Gate
 from sayback.verify.intents import Intent, cannot_give, intent_of, is_question, says_nothing
 from sayback.verify.questions import Question
 from sayback.verify.slot import Slot, Step, is_rough
+from sayback.verify.take import Take
 from sayback.words import phrases, plain
 
 CONTINUES_S = 1.7
@@ -40,6 +41,8 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
     take = gate.take(heard)
     slots = [take.form[name] for name in take.touched]
     if not (take.complete or (slots and _is_spelled_out(slots[-1], heard))):
+        return Progress.UNFINISHED
+    if slots and _is_made_up(slots[-1], take):
         return Progress.UNFINISHED
     if slots and question.blocks and question.name not in (None, *take.touched) and is_guess(heard):
         return Progress.UNFINISHED  # "Lima, Sierra" is the start of a plate, and no change of vehicle.
@@ -76,6 +79,15 @@ def _is_spelled_out(slot: Slot, heard: Heard) -> bool:
         return False
     reading = slot.kind.parse(heard.spelled[0].value, asked=True)
     return reading is not None and reading.complete and reading.value == slot.value
+
+
+def _is_made_up(slot: Slot, take: Take) -> bool:
+    """Whether the value is whole only by a guess at a character that neither recogniser heard."""
+    if slot.value is None or slot.name not in take.attempts:
+        return False
+    heard, reading = take.attempts[slot.name]
+    length = len(slot.value.spelling())
+    return not reading.value.enough and any(len(best.value) < length for best in heard.spelled[:1])
 
 
 def _of_other_words(heard: Heard, question: Question) -> Progress:

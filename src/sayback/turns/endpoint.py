@@ -10,7 +10,7 @@ from sayback.words import phrases, plain
 class Progress(Enum):
     """Each value is the silence, in seconds, that ends such a turn."""
 
-    COMPLETE = 0.09
+    COMPLETE = 0.075
     """The value or the answer is whole."""
     LIKELY = 0.28
     """Whole, though a little more may follow: a seventh character, or a remark after a bare yes."""
@@ -29,7 +29,7 @@ class Progress(Enum):
         return self in (Progress.COMPLETE, Progress.LIKELY, Progress.WEIGHTY)
 
 
-INSIDE_A_WORD_S = 0.15
+INSIDE_A_WORD_S = 0.14
 _HAS_A_GAP = re.compile(r"[aeiouy].*[bcdgkptx]|s$|^[fhswx]$")
 _TENS_OR_TEEN = re.compile(r"(?:[2-9]0|1[3-9])$")
 _HESITATES = phrases(r"(?:(?<!uh )u+[hm]+|e+r+m*|and|but|or|sorry|i mean|no wait|hold on|hang on)$")

@@ -31,9 +31,12 @@ class Fade:
             self._since += 1
             return expecting and self._since < MISSED_FRAMES and self._is_missed(level_db)
         self._peak, self._since = max(self._recent), 0
-        if level_db >= self._peak - FADED_DB:
+        if not self.is_faint(level_db):
             return True
         return not is_falling and level_db >= max(min(self._all) + ABOVE_FLOOR_DB, self._peak - GONE_DB)
+
+    def is_faint(self, level_db: float) -> bool:
+        return level_db < self._peak - FADED_DB
 
     def _is_missed(self, level_db: float) -> bool:
         noise = sorted(self._all)[len(self._all) // 4]

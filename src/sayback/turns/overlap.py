@@ -3,6 +3,7 @@
 from rapidfuzz import fuzz
 
 from sayback.heard import Heard
+from sayback.turns.endpoint import hesitates
 from sayback.words import FILLER, phrases, plain
 
 _LISTENING = phrases(
@@ -16,14 +17,17 @@ _FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel|help")
 _PHANTOMS = phrases(r"^(?:\w|you|thanks?(?: you)?(?: for watching)?|bye|so|the|okay)$")
 FIRM_WORDS = 4
 LONGEST_BACKCHANNEL_S = 1.8
-MURMUR_S, MURMUR_CONFIDENCE = 0.9, 0.4
+MURMUR_S, MURMUR_CONFIDENCE = 0.9, 0.25
 GUESS_CONFIDENCE = 0.5
 
 
 def is_backchannel(heard: Heard) -> bool:
-    """A few words that only show listening."""
-    is_brief = heard.end - heard.start <= LONGEST_BACKCHANNEL_S
-    return is_brief and not _LISTENING.sub("", plain(heard.text)).strip()
+    """A few words that only show listening. "Yeah, okay, um" is a caller who is about to speak."""
+    words = plain(heard.text)
+    wants_the_floor = heard.end - heard.start > LONGEST_BACKCHANNEL_S or (
+        words.count(" ") > 1 and hesitates(words)
+    )
+    return not wants_the_floor and not _LISTENING.sub("", words).strip()
 
 
 def is_hello(text: str) -> bool:

@@ -18,7 +18,7 @@ FRAME_S = 0.032
 ONSET_FRAMES, WARY_ONSET_FRAMES = 2, 8
 """Frames of speech that open a turn, and that yield to it just after a noise was taken for speech."""
 WARY_S = 8.0
-PAUSE_S = 0.06
+PAUSE_S = 0.045
 """The silence after which the words so far are recognised."""
 NOISE_S, MUMBLE_S = 0.3, 0.5
 """The silence that ends a sound with no words, and the length from which it is asked about."""
@@ -133,10 +133,11 @@ class TurnPolicy:
         return self._turn is not None and self._turn.yielded
 
     def frame(
-        self, t: float, voiced: bool, *, lingers: bool = False, is_caller: bool = False
+        self, t: float, voiced: bool, *, fades: bool = False, lingers: bool = False, is_caller: bool = False
     ) -> list[Decision]:
-        """`lingers` while the sound has faded but the detector holds on, as it does inside a word.
+        """`fades` if the sound is over by the middle of the frame.
 
+        `lingers` while the sound has faded but the detector holds on, as it does inside a word.
         `is_caller` when the others who are talking are known to be quieter than this.
         """
         self._lingers, self._is_caller = lingers, is_caller
@@ -153,7 +154,7 @@ class TurnPolicy:
                 self._turn.asked = self._turn.answered
                 decisions = [Resumed()]
             assert self._turn is not None
-            self._turn.end = t
+            self._turn.end = t - fades * FRAME_S / 2
             self._turn.frames += 1
             self._revision += 1
         return decisions + self.tick(t)
