@@ -52,6 +52,8 @@ def test_a_transcript_that_loops_does_not_finish_a_number():
         ("location", "I-95 northbound at exit 12, by the bridge.", Progress.LIKELY),
         ("location", "Main Street and Oak Street.", Progress.WEIGHTY),
         ("vehicle", "A blue Honda Civic.", Progress.COMPLETE),
+        ("vehicle", "Um, it's a blue Honda Civic.", Progress.COMPLETE),
+        ("vehicle", "A blue Honda, um, Civic.", Progress.OPEN),
         ("plate", "ABC123", Progress.LIKELY),
         ("plate", "4TRX882", Progress.COMPLETE),
         ("phone", "202-555-0123", Progress.COMPLETE),

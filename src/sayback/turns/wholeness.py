@@ -1,5 +1,7 @@
 """How likely a caller is to add to a value, by the parts that it has."""
 
+import re
+
 from rapidfuzz import fuzz
 
 from sayback.fields import Choice, Field, Location, Plate, Vehicle
@@ -8,6 +10,8 @@ from sayback.words import plain
 
 USUAL_PLATE = 6
 """Few plates are shorter than this, and many are a character longer."""
+_PAUSED = re.compile(r" u[hm]+ \w+(?: \w+){0,2}$")
+"""A caller who has just had to think may think of more."""
 
 
 def wholeness(value: Field, said: str) -> Progress:
@@ -27,7 +31,7 @@ def wholeness(value: Field, said: str) -> Progress:
 
 def _of_vehicle(vehicle: Vehicle, said: str) -> Progress:
     if vehicle.body or (vehicle.make and vehicle.model):
-        return Progress.COMPLETE
+        return Progress.OPEN if _PAUSED.search(plain(said)) else Progress.COMPLETE
     if vehicle.model:
         return Progress.UNSURE
     last = plain(said).rpartition(" ")[2]
