@@ -16,6 +16,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks import hearing_sets
 from benchmarks.hearing_sets import Spoken
+from benchmarks.in_band import degrade_in_band
 from sayback.audio import Audio
 from sayback.corpus import Split
 from sayback.heard import Heard
@@ -90,14 +91,16 @@ def main() -> None:
     parser.add_argument("--lines", nargs="+", choices=LINES, help="in place of each set's usual lines")
     parser.add_argument("--count", type=int, default=40, help="codes in each set that is made up")
     parser.add_argument("--mixes", type=int, default=2, help="noise mixes of each AN4 code at 10 and 5 dB")
+    parser.add_argument("--in-band", action="store_true", help="set each SNR within the telephone band")
     args = parser.parse_args()
+    send = degrade_in_band if args.in_band else degrade
     sounds, everything = Sounds.load(args.data, args.split), []
     load_models()
     for name in args.sets:
         codes, pooled = list(sets(args.data, args.split, args.count)[name]()), []
         for line in args.lines or (ALL if name == "an4" else NOISY):
             mixes = codes * (args.mixes if name == "an4" and line in NOISY[1:] else 1)
-            clips = [degrade(code.audio, LINES[line], sounds, seed) for seed, code in enumerate(mixes)]
+            clips = [send(code.audio, LINES[line], sounds, seed) for seed, code in enumerate(mixes)]
             began = time.process_time()
             heard = list(LIVE.map(hear, mixes, clips))
             cpu_ms = round(1000 * (time.process_time() - began) / len(mixes))

@@ -13,4 +13,4 @@ class _BandLimited(Sounds):
 
 def degrade_in_band(audio, line, sounds, seed):
     """As `degrade`, with both the speech and the noise cut to the telephone band before they are mixed."""
-    return degrade(degrade(audio, LINES["clean"]), line, _BandLimited(sounds.noises), seed)
+    return degrade(degrade(audio, LINES["clean"]), line, _BandLimited(**vars(sounds)), seed)

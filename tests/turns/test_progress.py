@@ -85,3 +85,9 @@ def test_a_word_that_may_not_be_over_is_waited_for(text, has_a_gap):
 def test_nine_digits_are_not_made_into_a_whole_number():
     spelled = (Guess("631463204", 0.68), Guess("6314633204", 0.18))
     assert progress("phone", "6 3 1 4 6 3 2 0 4.", spelled=spelled) is Progress.UNFINISHED
+
+
+@pytest.mark.parametrize("working", [True, False])
+def test_a_hello_is_no_turn_while_the_reply_is_on_its_way(working):
+    found = Script("yes").conversation.progress(Heard("Hello?", 100, 101), working=working)
+    assert (found is Progress.BESIDE_THE_POINT) is working

@@ -143,7 +143,7 @@ class Call:
             self._transport.send(event)
 
     def progress(self, heard: Heard) -> Progress:
-        return self._conversation.progress(heard)
+        return self._conversation.progress(heard, working=self.working)
 
     def alarms(self, heard: Heard) -> bool:
         return self._conversation.alarms(heard)

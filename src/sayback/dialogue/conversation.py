@@ -64,10 +64,11 @@ class Conversation:
         greeting, goal = lines.greeting(self._agent, recorded=recorded), self.desk.goal
         return self._out([*(goal.open(greeting) if goal else []), greeting], 0.0)
 
-    def progress(self, heard: Heard) -> Progress:
+    def progress(self, heard: Heard, *, working: bool = False) -> Progress:
+        """`working` while a reply is on its way. A "hello?" then, or over the greeting, changes nothing."""
         if self.closing and not self._reopens(heard) and not self.alarms(heard):
             return Progress.BESIDE_THE_POINT
-        if heard.source is Source.SPEECH and not self._greeted and is_hello(heard.text):
+        if heard.source is Source.SPEECH and (working or not self._greeted) and is_hello(heard.text):
             return Progress.BESIDE_THE_POINT
         if self._requests.wants_reference:
             return Progress.UNFINISHED
