@@ -27,8 +27,6 @@ async def test_a_call_that_hangs_up_mid_batch_harms_no_other(say):
     assert max(await staying) > 0.9
 
 
-async def test_speech_after_a_long_silence_is_found_as_soon(say):
-    audio = np.concatenate([np.zeros(3 * RATE, np.float32), say("No.") / 8])
-    found, every_frame = np.array(await follow(audio)), local_vad().chances(audio)
-    assert abs(np.argmax(found > 0.5) - np.argmax(every_frame > 0.5)) <= 1
-    assert found.max() > 0.9
+async def test_long_silences_reach_the_model_like_any_other_sound(say):
+    audio = np.tile(np.concatenate([np.zeros(2 * RATE, np.float32), say("No.") / 8]), 3)
+    assert await follow(audio) == pytest.approx(local_vad().chances(audio), abs=1e-3)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sayback.audio import FRAME, RATE, Audio, level_db
+from sayback.audio import FRAME, RATE, Audio
 from sayback.speech.local.models import ASSETS
 from sayback.speech.local.sessions import open_session
 
@@ -15,8 +15,6 @@ CONTEXT = 64
 """Samples of the frame before that the model sees again."""
 AT_REST_FRAMES, AT_REST, PATIENCE_S = 32, 0.2, 0.02
 """After this many frames with less than this chance of speech, a call's next one may wait this long for others."""
-SILENT_DB = -68.0
-"""Then, too, a frame under this level needs no model."""
 BEHIND_S = 0.001
 """A frame that comes this soon after the last was already waiting."""
 
@@ -32,12 +30,10 @@ class SileroDetector:
     done_at: float = 0.0
 
     async def speech(self, frame: Audio) -> float:
+        """Silence must go to the model too. Fed only speech, it takes that for the background, and goes deaf."""
         self.slide(frame)
-        is_at_rest = self.quiet_frames > AT_REST_FRAMES
-        if is_at_rest and level_db(frame) < SILENT_DB:
-            return 0.0
         now = asyncio.get_running_loop().time
-        can_wait = is_at_rest and now() - self.done_at > BEHIND_S
+        can_wait = self.quiet_frames > AT_REST_FRAMES and now() - self.done_at > BEHIND_S
         chance = await self.vad.enqueue(self, PATIENCE_S if can_wait else 0.0)
         self.quiet_frames, self.done_at = self.quiet_frames + 1 if chance < AT_REST else 0, now()
         return chance
