@@ -12,14 +12,15 @@ RATE = 16_000
 
 FRAME = 512
 """Samples in one step of voice detection (32 ms)."""
+_FULL_SCALE = np.float32(32768)
 
 
 def from_pcm(data: bytes) -> Audio:
-    return np.frombuffer(data, dtype="<i2").astype(np.float32) / np.float32(32768)
+    return np.frombuffer(data, "<i2") / _FULL_SCALE
 
 
 def to_pcm(audio: Audio) -> bytes:
-    return np.clip(audio * 32768, -32768, 32767).astype("<i2").tobytes()
+    return np.maximum(np.minimum(audio * _FULL_SCALE, 32767), -32768).astype("<i2").tobytes()
 
 
 def level_db(audio: Audio) -> float:

@@ -1,6 +1,5 @@
 """Examples of about one length, as tensors."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,6 +21,8 @@ from training.speller.mix import Example
 
 BATCH_FRAMES = 2400
 SILENCE = float(log_mel(np.zeros(0, np.float32), 1)[0, 0])
+FORMANTS = (4, 14, 28, 40, 50, 58)
+"""The bands about which the voice is warped. The outer two, the telephone's edges, stay."""
 PROMPTED = 0.3
 QUESTIONS = ("Where are you?", "What's the license plate?", "Is that right?", "What's the number?", "")
 
@@ -55,17 +56,27 @@ def window(example: Example) -> int:
 
 
 def varied(example: Example, rng: Generator) -> Example:
-    """At another pace, and now and then with a few bands dulled."""
-    places = np.arange(0, len(example.mel) - 1, math.exp(rng.uniform(-0.15, 0.2)))
-    before, share = places.astype(int), (places % 1)[:, None].astype(np.float32)
+    """At another, uneven pace, often with each formant moved on its own, and at times with a few bands dulled."""
+    count = len(example.mel)
+    sway = np.interp(
+        np.arange(2 * count), np.arange(0, 2 * count, 15), rng.normal(0, 0.12, -(-2 * count // 15))
+    )
+    times = np.cumsum(np.exp(rng.uniform(-0.15, 0.2) + sway))
+    shifts = np.interp(np.arange(BANDS), FORMANTS, np.pad(rng.normal(0, 1.1, len(FORMANTS) - 2), 1))
+    pitches = np.arange(BANDS) + shifts * (rng.random() < 0.5)
     mel, clean = (
-        None if frames is None else frames[before] * (1 - share) + frames[before + 1] * share
+        None if frames is None else _sampled(_sampled(frames, times[times < count - 1]).T, pitches).T
         for frames in (example.mel, example.clean)
     )
     if rng.random() < 0.3:
         bands = slice(start := rng.integers(BANDS - 8), start + rng.integers(1, 8))
         mel[:, bands] = mel[:, bands].mean()
     return replace(example, mel=mel, clean=clean)
+
+
+def _sampled(rows: Audio, places: np.ndarray) -> Audio:
+    before, share = places.astype(int), (places % 1)[:, None].astype(np.float32)
+    return rows[before] * (1 - share) + rows[np.minimum(before + 1, len(rows) - 1)] * share
 
 
 def stacked(examples: list[Example], rng: Generator) -> Batch:

@@ -19,13 +19,13 @@ from training.speller.utterances import Utterance, load
 from training.variety import narrowed, revoiced, richer
 
 SHARES = {
-    "an4": 22,
-    "spliced an4": 17,
-    "speech_commands": 11,
+    "an4": 24,
+    "spliced an4": 22,
+    "speech_commands": 12,
     "spliced speech_commands": 4,
-    "librispeech": 13,
-    "kokoro": 15,
-    "spliced kokoro": 3,
+    "librispeech": 11,
+    "kokoro": 16,
+    "spliced kokoro": 5,
     "piper": 9,
     "flite": 7,
     "espeak": 2,

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from sayback.audio import FRAME, RATE, Audio, level_db
+from sayback.call.inlet import NO_LEVELS, STALLED_S, Frame, Inlet
 from sayback.call.recorder import Recorder
 from sayback.heard import Expectation, Heard
 from sayback.line.health import Health
@@ -27,9 +28,6 @@ WORD_FRAMES = 40
 """A turn that is longer than this, with its lead-in and its pause, is more than one word."""
 LIKELY_PAUSE_S = 0.1
 """Most pauses are over sooner, so the line is not scored until then, or until the words have come."""
-STALLED_S = 0.5
-"""How far the audio may fall behind the clock before it counts as having had a gap."""
-MOST_BACKLOG_FRAMES = 30 * RATE // FRAME
 
 
 class Hearer(Room, Protocol):
@@ -57,15 +55,14 @@ class Ears:
         recorder: Recorder | None,
     ) -> None:
         self.echo = EchoGuard()
-        self.policy = TurnPolicy(hearer)
+        self.policy = TurnPolicy(hearer, streamed=stack.streams)
         self._foreground, self._fade = Foreground(), Fade()
         self.recognising_s = 0.0
         self._hearer, self._monitor, self._health, self._recorder = hearer, monitor, health, recorder
         self._detector = stack.detector()
         self._listener = stack.listener(lambda heard: self._act(self.policy.words(self._time(), heard)))
-        self._frames: asyncio.Queue[tuple[float, Audio]] = asyncio.Queue(MOST_BACKLOG_FRAMES)
-        self._spare: Audio = np.zeros(0, np.float32)
-        self._stamp = self._t = 0.0
+        self._inlet = Inlet()
+        self._t = 0.0
         self._recent: deque[Audio] = deque(maxlen=CROWDED_LEAD_IN_FRAMES)
         self._turn: list[Audio] = []
         self._speaking = self._wants_a_word = False
@@ -77,18 +74,7 @@ class Ears:
         return self._health.crowded or self._foreground.crowded(self._t)
 
     def hear(self, audio: Audio) -> None:
-        """Stamp frames by their place in the stream, so that network jitter does not move them."""
-        now, audio = self._hearer.now(), np.concatenate([self._spare, audio])
-        whole = len(audio) // FRAME
-        self._spare = audio[whole * FRAME :]
-        earliest = now - len(audio) / RATE
-        if self._stamp < earliest - STALLED_S or not self._stamp:
-            self._stamp = earliest
-        self._stamp = min(self._stamp, earliest + STALLED_S / 5)
-        for frame in audio[: whole * FRAME].reshape(whole, FRAME):
-            self._stamp += FRAME / RATE
-            if not self._frames.full():
-                self._frames.put_nowait((self._stamp, frame))
+        self._inlet.add(audio, self._hearer.now())
 
     def expect(self, expectation: Expectation) -> None:
         self._wants_a_word = expectation.kind in ("", "yesno")
@@ -106,8 +92,9 @@ class Ears:
     async def run(self) -> None:
         try:
             while True:
-                t, frame = await self._frames.get()
-                self._step(max(t, self._t), frame, await self._detector.speech(frame))
+                frame = await self._inlet.next()
+                self._step(frame, await self._detector.speech(frame.audio))
+                self._inlet.uneventful_db = self._uneventful_db()
         finally:
             if self._recognising:
                 self._recognising.cancel()
@@ -118,16 +105,22 @@ class Ears:
     def _time(self) -> float:
         """The time of the audio that has been looked at, or near the clock's when that has stopped coming."""
         now = self._hearer.now()
-        return now if self._frames.empty() and now - self._t > STALLED_S else self._t
+        return now if not self._inlet and now - self._t > STALLED_S else self._t
 
-    def _step(self, t: float, frame: Audio, chance: float) -> None:
-        self._t = t
+    def _uneventful_db(self) -> tuple[float, float]:
+        if self.policy.flowing:
+            return self._fade.speech_db
+        return NO_LEVELS if self.policy.open or self._speaking else self._fade.noise_db
+
+    def _step(self, stamped: Frame, chance: float) -> None:
+        end, frame, level = stamped
+        t = self._t = max(end, self._t)
         self._listener.push(frame)
         if self._recorder:
             self._recorder.caller(t - FRAME / RATE, frame)
         self._recent.append(frame)
         self._speaking = chance >= (OFFSET if self._speaking else ONSET)
-        in_turn, level = self.policy.holding, level_db(frame)
+        in_turn = self.policy.holding
         echo = self.echo.masks(t, level, voiced=self._speaking, learn=not in_turn) and not in_turn
         voiced = self._speaking and not echo
         self._monitor.push(frame, t, voiced)

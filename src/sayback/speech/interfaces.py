@@ -57,3 +57,5 @@ class Stack:
     """Opens a listener. It calls its argument with the open turn's words whenever they change unasked."""
     voice: Voice
     llm: "LLM[Any] | None" = None
+    streams: bool = False
+    """Whether the listener's words up to a pause are final. If not, it hears the whole turn afresh each time."""

@@ -50,7 +50,8 @@ async def open_stack(agent: Agent, settings: StackSettings) -> AsyncIterator[Sta
             _voice(tts, settings, opened),
             asyncio.to_thread(local_vad),
         )
-        yield Stack(vad.detector, listener, voice, llm)
+        streams = stt != "local" if isinstance(stt, str) else stt.capabilities.streaming
+        yield Stack(vad.detector, listener, voice, llm, streams)
 
 
 def check_vendors(agent: Agent, settings: StackSettings) -> None:

@@ -17,7 +17,7 @@ from sayback.store.summary import Summary
 
 logger = logging.getLogger(__name__)
 
-BATCH_S = 0.25
+BATCH_S = 0.5
 RETRY_S = 1.0
 FLUSH_S = 3.0
 HEARTBEAT_S = 5.0

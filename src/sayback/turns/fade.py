@@ -1,5 +1,6 @@
 """Where speech really begins and ends, by its level. A voice detector holds on after it, and can miss a word."""
 
+import math
 from collections import deque
 
 PEAK_FRAMES, FLOOR_FRAMES = 30, 150
@@ -12,6 +13,9 @@ MISSED_FRAMES, MISSED_UNDER_PEAK_DB, MISSED_OVER_NOISE_DB = 80, 12.0, 15.0
 """This soon after speech, a sound that is nearly as loud, and well clear of the noise, may be more of it."""
 TAIL_FRAMES, TAIL_UNDER_PEAK_DB = 20, 33.0
 """Sooner still, so may a faint one: a telephone leaves little of a final S."""
+SILENCE_DB = -100.0
+NOISE_SWAY_DB, NOISE_FRAMES = 4.0, 16
+"""How far above its recent mean the noise may stray, and the frames that the mean is over."""
 
 
 class Fade:
@@ -21,6 +25,17 @@ class Fade:
         self._recent: deque[float] = deque(maxlen=PEAK_FRAMES)
         self._all: deque[float] = deque(maxlen=FLOOR_FRAMES)
         self._peak, self._since = 0.0, MISSED_FRAMES
+        self._noise = SILENCE_DB
+
+    @property
+    def noise_db(self) -> tuple[float, float]:
+        """The levels that are only more of the same noise."""
+        return -math.inf, self._noise + NOISE_SWAY_DB
+
+    @property
+    def speech_db(self) -> tuple[float, float]:
+        """The levels that are plainly more of the same speech."""
+        return max(self._peak - FADED_DB, self._noise + MISSED_OVER_NOISE_DB), math.inf
 
     def sounds(self, level_db: float, *, voiced: bool, expecting: bool = False) -> bool:
         """Whether a frame is speech. `expecting` while the caller is inside a turn."""
@@ -29,6 +44,7 @@ class Fade:
         self._all.append(level_db)
         if not voiced:
             self._since += 1
+            self._noise += (level_db - self._noise) / NOISE_FRAMES
             return expecting and self._since < MISSED_FRAMES and self._is_missed(level_db)
         self._peak, self._since = max(self._recent), 0
         if not self.is_faint(level_db):

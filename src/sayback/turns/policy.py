@@ -12,7 +12,7 @@ from typing import Protocol
 
 from sayback.heard import Heard
 from sayback.turns import overlap
-from sayback.turns.endpoint import Progress, longest_gap_s
+from sayback.turns.endpoint import INSIDE_A_WORD_S, Progress, longest_gap_s
 
 FRAME_S = 0.032
 ONSET_FRAMES, WARY_ONSET_FRAMES = 2, 8
@@ -114,8 +114,9 @@ class _Turn:
 
 
 class TurnPolicy:
-    def __init__(self, room: Room) -> None:
-        self._room = room
+    def __init__(self, room: Room, *, streamed: bool = False) -> None:
+        """A recogniser that is `streamed` to cannot take back a final, so it is never asked inside a word."""
+        self._room, self._pause_s = room, INSIDE_A_WORD_S if streamed else PAUSE_S
         self._turn: _Turn | None = None
         self._run = 0
         self._revision = 0
@@ -131,6 +132,11 @@ class TurnPolicy:
     @property
     def holding(self) -> bool:
         return self._turn is not None and self._turn.yielded
+
+    @property
+    def flowing(self) -> bool:
+        """Whether the caller has the floor and is in mid-speech, so that more speech changes nothing."""
+        return self.holding and self._run >= ONSET_FRAMES
 
     def frame(
         self, t: float, voiced: bool, *, fades: bool = False, lingers: bool = False, is_caller: bool = False
@@ -168,7 +174,7 @@ class TurnPolicy:
             return self.tick(t)
         if overlap.is_phantom(heard) or overlap.is_echo(heard.text, self._room.line):
             return [Dropped(Verdict.NOISE, replace(heard, text=""))]
-        decisions = self._begin(t - 0.6, t - PAUSE_S, frames=0)
+        decisions = self._begin(t - 0.6, t - self._pause_s, frames=0)
         return decisions + self.tick(t)
 
     def recognised(self, t: float, revision: int, heard: Heard) -> list[Decision]:
@@ -215,7 +221,7 @@ class TurnPolicy:
         return self._crowded(t) or (self._turn is not None and t - self._turn.start >= LONGEST_TURN_S)
 
     def _look(self, t: float, turn: _Turn) -> list[Decision]:
-        paused = t - turn.end >= PAUSE_S and not self._run
+        paused = t - turn.end >= self._pause_s and not self._run
         waiting = turn.asked != turn.answered
         overlong = t - turn.start >= LONGEST_TURN_S
         due = overlong or (self._crowded(t) and t - turn.asked_at >= CHATTER_S)

@@ -1,7 +1,7 @@
 """Whisper's layers as ONNX graphs, with 8-bit weights."""
 
 from collections.abc import Mapping, Sequence
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +27,14 @@ class Graph:
         return name
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        return self.ops(1, kind, *inputs, **attributes)[0]
+
+    def ops(self, outputs: int, kind: str, *inputs: Any, **attributes: Any) -> list[str]:
         """An input that is not a name is a constant."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self._nodes.append(helper.make_node(kind, names, [result := next(self._names)], **attributes))
-        return result
+        results = [*islice(self._names, outputs)]
+        self._nodes.append(helper.make_node(kind, names, results, **attributes))
+        return results
 
     def product(self, x: str, weight: Any) -> str:
         outputs, inputs = weight.shape

@@ -8,11 +8,13 @@ from livekit.agents import NOT_GIVEN
 from livekit.plugins import deepgram
 from livekit.plugins.deepgram.stt_v2 import SpeechStreamv2
 
+from sayback.audio import RATE
 from sayback.heard import Expectation
 from sayback.speech.remote.faults import Reported
 from sayback.speech.remote.feed import TappedFeed, key_terms
 from sayback.speech.remote.tap import Json, Tap
 from sayback.speech.settings import StackSettings
+from sayback.turns.endpoint import INSIDE_A_WORD_S
 
 KEY = "DEEPGRAM_API_KEY"
 MOST_TERMS = 60
@@ -26,6 +28,9 @@ class NovaFeed(TappedFeed):
         model = settings.stt_model or "nova-3"
         self._most_terms = MOST_TERMS if model.startswith("nova-3") else 0
         self._terms = key_terms(expectation.terms, self._most_terms)
+        self._endpointing_ms = _endpointing_ms(expectation)
+        self._paused_s: float | None = None
+        """Seconds into the feed at which the pause began whose final is awaited."""
         tap = Tap(http, self._mend)
         plugin = deepgram.STT(
             api_key=settings.key(KEY),
@@ -33,24 +38,32 @@ class NovaFeed(TappedFeed):
             http_session=tap.session,
             model=model,
             keyterm=self._terms or NOT_GIVEN,
-            endpointing_ms=400,
+            endpointing_ms=self._endpointing_ms,
             mip_opt_out=True,
         )
         super().__init__(plugin, tap)
 
     def steer(self, expectation: Expectation) -> bool:
-        return key_terms(expectation.terms, self._most_terms) == self._terms
+        wanted = key_terms(expectation.terms, self._most_terms), _endpointing_ms(expectation)
+        return wanted == (self._terms, self._endpointing_ms)
 
     async def force(self) -> None:
+        self._paused_s = self._pushed / 2 / RATE - INSIDE_A_WORD_S
         self.stream.flush()
 
-    @staticmethod
-    def _mend(message: Json) -> Json | None:
-        """The plugin passes over an empty final, and does not tell that a final answers `Finalize`."""
+    def _mend(self, message: Json) -> Json | None:
+        """The plugin passes over an empty final, and does not tell whether a final answers `Finalize`."""
         if message.get("type") != "Results" or not message["is_final"]:
             return None
         best = message["channel"]["alternatives"][0]
-        ends = message.get("from_finalize") or (message["speech_final"] and best["transcript"])
+        forced, own = message.get("from_finalize"), message["speech_final"]
+        is_recent = message["start"] + message["duration"] >= (self._paused_s or 0.0)
+        if best["transcript"]:
+            ends = forced or (own and is_recent)
+        else:
+            ends = forced and is_recent and self._paused_s is not None
+        if ends and is_recent:
+            self._paused_s = None
         best["transcript"] = best["transcript"] or " "
         return message | {"speech_final": bool(ends)}
 
@@ -96,3 +109,8 @@ class FluxFeed(TappedFeed):
             self._in_turn.set()
         elif message.get("event") == "EndOfTurn":
             self._in_turn.clear()
+
+
+def _endpointing_ms(expectation: Expectation) -> int:
+    """Nova knows where words end, so in free talk its own final comes sooner than a forced one safely could."""
+    return 400 if expectation.kind else 25

@@ -214,7 +214,7 @@ class StreamListener:
         if piece.text:
             self._wordless_s, link.volunteered = 0.0, False
         if final:
-            link.final_end = piece.end
+            link.final_end = piece.end or link.final_end
             if piece.text:
                 self._final_until = max(self._final_until, piece.end or self._now - 2 * PAUSE_S)
             self._tell()
