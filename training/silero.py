@@ -45,7 +45,9 @@ def rewrite(original: Path, rewritten: Path) -> None:
 
     def gates(name: str) -> np.ndarray:
         """ONNX orders an LSTM's gates in another way than torch."""
-        return np.concatenate([np.split(weights[f"model.decoder.rnn.{name}"], 4)[n] for n in (0, 3, 1, 2)])[None]
+        return np.concatenate([np.split(weights[f"model.decoder.rnn.{name}"], 4)[n] for n in (0, 3, 1, 2)])[
+            None
+        ]
 
     bias = np.hstack([gates("bias_ih"), gates("bias_hh")])
     step, before = graph.op("Unsqueeze", x, [0]), map(graph.input, ("hidden", "cell"))

@@ -18,7 +18,18 @@ from sayback.turns.echo import EchoGuard
 from sayback.turns.fade import Fade
 from sayback.turns.foreground import HOLD_S, Foreground
 from sayback.turns.overlap import is_firm
-from sayback.turns.policy import Began, Decision, Dropped, Recognise, Resumed, Room, Taken, TurnPolicy, Yield
+from sayback.turns.policy import (
+    Began,
+    Decision,
+    Dropped,
+    Foreseen,
+    Recognise,
+    Resumed,
+    Room,
+    Taken,
+    TurnPolicy,
+    Yield,
+)
 
 ONSET, OFFSET = 0.5, 0.35
 """The chance of speech at which it begins, and under which it ends."""
@@ -74,6 +85,7 @@ class Ears:
         return self._health.crowded or self._foreground.crowded(self._t)
 
     def hear(self, audio: Audio) -> None:
+        self._listener.push(audio)
         self._inlet.add(audio, self._hearer.now())
 
     def expect(self, expectation: Expectation) -> None:
@@ -115,7 +127,6 @@ class Ears:
     def _step(self, stamped: Frame, chance: float) -> None:
         end, frame, level = stamped
         t = self._t = max(end, self._t)
-        self._listener.push(frame)
         if self._recorder:
             self._recorder.caller(t - FRAME / RATE, frame)
         self._recent.append(frame)
@@ -158,6 +169,8 @@ class Ears:
                         self._recognising.cancel()
                     audio = self._turn_audio()
                     self._recognising = asyncio.create_task(self._recognise(decision, audio))
+                case Foreseen(heard) if heard.text:
+                    self._hearer.on_words(heard)
                 case Taken(heard):
                     self._end_turn()
                     self._hearer.on_turn(heard)

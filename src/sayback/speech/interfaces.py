@@ -26,7 +26,7 @@ class Listener(Protocol):
     """Speech recognition for one call. The call decides where turns begin and end."""
 
     def push(self, frame: Audio) -> None:
-        """Take every frame of the caller's audio, silence included."""
+        """Take all of the caller's audio as it arrives, silence included."""
 
     def expect(self, expectation: Expectation) -> None:
         """Learn what the agent has just said and what it is listening for."""

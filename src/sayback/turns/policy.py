@@ -57,6 +57,13 @@ class Resumed:
 
 
 @dataclass(frozen=True)
+class Foreseen:
+    """The turn may end with these words, which the recogniser gave before it was asked."""
+
+    heard: Heard
+
+
+@dataclass(frozen=True)
 class Taken:
     heard: Heard
 
@@ -67,7 +74,7 @@ class Dropped:
     heard: Heard
 
 
-Decision = Began | Yield | Recognise | Resumed | Taken | Dropped
+Decision = Began | Yield | Recognise | Resumed | Foreseen | Taken | Dropped
 
 
 class Room(Protocol):
@@ -106,6 +113,8 @@ class _Turn:
     asked: int | None = None
     asked_at: float = 0.0
     heard: Heard | None = None
+    told: Heard | None = None
+    """Words that came unasked, and have not been passed on."""
     answered: int | None = None
     progress: Progress = Progress.OPEN
     capped: bool = False
@@ -171,6 +180,7 @@ class TurnPolicy:
         if turn is not None:
             if turn.heard is not None and turn.heard.text != heard.text:
                 self._revision += 1
+            turn.told = heard
             return self.tick(t)
         if overlap.is_phantom(heard) or overlap.is_echo(heard.text, self._room.line):
             return [Dropped(Verdict.NOISE, replace(heard, text=""))]
@@ -188,7 +198,7 @@ class TurnPolicy:
             heard = replace(heard, risk=None)  # It may be a radio, however clear.
         progress = self._room.progress(heard) if heard.text else Progress.OPEN
         turn.settled = progress is turn.progress and progress.whole
-        turn.heard, turn.answered, turn.progress = heard, revision, progress
+        turn.heard, turn.answered, turn.progress, turn.told = heard, revision, progress, None
         return self.tick(t)
 
     def tick(self, t: float) -> list[Decision]:
@@ -201,6 +211,9 @@ class TurnPolicy:
         if not turn.yielded and not stands_firm and turn.frames >= needed:
             turn.yielded = True
             decisions.append(Yield())
+        if turn.told and t - turn.end >= PAUSE_S and not self._run:
+            decisions.append(Foreseen(replace(turn.told, start=turn.start, end=turn.end)))
+            turn.told = None
         return decisions + (self._decide(t, turn) or self._look(t, turn))
 
     def abandon(self) -> None:

@@ -19,6 +19,8 @@ from sayback.turns.endpoint import INSIDE_A_WORD_S
 KEY = "DEEPGRAM_API_KEY"
 MOST_TERMS = 60
 """Deepgram refuses key terms past 500 tokens in all."""
+TAIL_S = 0.08
+"""How much sooner than we do Nova may take a word to have died away."""
 
 
 class NovaFeed(TappedFeed):
@@ -48,7 +50,7 @@ class NovaFeed(TappedFeed):
         return wanted == (self._terms, self._endpointing_ms)
 
     async def force(self) -> None:
-        self._paused_s = self._pushed / 2 / RATE - INSIDE_A_WORD_S
+        self._paused_s = self._pushed / 2 / RATE - INSIDE_A_WORD_S - TAIL_S
         self.stream.flush()
 
     def _mend(self, message: Json) -> Json | None:
@@ -113,4 +115,4 @@ class FluxFeed(TappedFeed):
 
 def _endpointing_ms(expectation: Expectation) -> int:
     """Nova knows where words end, so in free talk its own final comes sooner than a forced one safely could."""
-    return 400 if expectation.kind else 25
+    return 400 if expectation.kind else 10
