@@ -3,7 +3,7 @@
 from sayback.fields import Location
 from sayback.heard import Guess, Heard, Source
 from sayback.verify.belief import Belief
-from tests.dialogue.script import CAR, PLACE, PLATE, Script
+from tests.dialogue.script import CAR, NUMBER, PLACE, PLATE, Script
 
 
 def rough(*turns, **channels):
@@ -155,3 +155,30 @@ def test_an_area_code_given_last_goes_in_front_whatever_the_speller_heard():
         "+12025550123",
         "needs_confirmation",
     )
+
+
+def plate_that_lacks_one_yes():
+    call = Script(PLACE, CAR)
+    call.speak("4 T R X 8 8 2", confidence=0.9, risk=0.4)
+    assert call.speak("Yes.", confidence=0.99) == "Thanks. What number can we reach you on?"
+    assert call.slot("plate").state == "needs_confirmation"
+    return call
+
+
+def test_a_value_that_lacks_one_yes_gets_it_in_the_summary_with_every_letter_anchored():
+    call = plate_that_lacks_one_yes()
+    assert "Plate four, T as in tango, R as in Romeo, X as in X-ray, eight eight two." in call.say(NUMBER)
+    call.speak("Yes.", confidence=0.99)
+    assert call.dispatched["plate"] == "4TRX882"
+
+
+def test_a_value_that_was_put_off_to_the_summary_can_be_put_right_there():
+    call = plate_that_lacks_one_yes()
+    call.say(NUMBER, "No, the plate is 4TRX883", "yes")
+    assert call.dispatched["plate"] == "4TRX883"
+
+
+def test_a_number_for_a_call_back_is_not_put_off_to_a_summary_that_will_not_come():
+    call = Script("I want to talk to a person")
+    call.speak("202 555 0123", confidence=0.9, risk=0.4)
+    assert "To be quite sure" in call.speak("Yes.", confidence=0.99)

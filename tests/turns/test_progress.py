@@ -30,6 +30,12 @@ def progress(asked, text, **evidence):
         ("plate", "S Z G W"),
         ("plate", "Okay, that's it."),
         ("phone", "2 out 2."),
+        ("plate", "M E P 0 9 5 1. You can reach me at 8."),
+        ("plate", "4TRX882. You can reach me at"),
+        ("plate", "4TRX882 and my phone number"),
+        ("plate", "4TRX882, my number is"),
+        ("vehicle", "Blue Honda Civic. The plate is tango"),
+        ("service", "Keys inside. The car."),
     ],
 )
 def test_the_start_of_a_value_is_waited_for(asked, text):
@@ -54,6 +60,9 @@ def test_a_transcript_that_loops_does_not_finish_a_number():
         ("vehicle", "A blue Honda Civic.", Progress.COMPLETE),
         ("vehicle", "Um, it's a blue Honda Civic.", Progress.COMPLETE),
         ("vehicle", "A blue Honda, um, Civic.", Progress.OPEN),
+        ("vehicle", "A red Volkswagen Golf", Progress.COMPLETE),
+        ("service", "I locked my keys in the car.", Progress.COMPLETE),
+        ("plate", "4 T R X 8 8 A.", Progress.COMPLETE),
         ("plate", "ABC123", Progress.LIKELY),
         ("plate", "4TRX882", Progress.COMPLETE),
         ("phone", "202-555-0123", Progress.COMPLETE),

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from sayback.fields import Location
 from sayback.heard import Heard, Source
 from sayback.turns.endpoint import Progress, dangles, hesitates, may_hesitate
 from sayback.turns.overlap import is_guess
 from sayback.turns.wholeness import wholeness
 from sayback.verify.answers import Verdict, read_answer
 from sayback.verify.gate import FIRM, Gate
-from sayback.verify.intents import Intent, cannot_give, intent_of, is_question, says_nothing
+from sayback.verify.intents import Intent, cannot_give, corrects, intent_of, is_question, says_nothing
 from sayback.verify.questions import Question
 from sayback.verify.slot import Slot, Step, is_rough
 from sayback.verify.take import Take
@@ -42,7 +43,7 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
     slots = [take.form[name] for name in take.touched]
     if not (take.complete or (slots and _is_spelled_out(slots[-1], heard))):
         return Progress.UNFINISHED
-    if slots and _is_made_up(slots[-1], take):
+    if slots and (_is_made_up(slots[-1], take) or take.begins_another):
         return Progress.UNFINISHED
     if slots and question.blocks and question.name not in (None, *take.touched) and is_guess(heard):
         return Progress.UNFINISHED  # "Lima, Sierra" is the start of a plate, and no change of vehicle.
@@ -54,7 +55,8 @@ def progress_of(heard: Heard, gate: Gate | None) -> Progress:
 def _of_values(slots: list[Slot], heard: Heard) -> Progress:
     if heard.source is not Source.SPEECH:
         return Progress.COMPLETE
-    if not slots[-1].kind.alphabet and (dangles(heard.text) or may_hesitate(heard.text)):
+    is_spelled = bool(slots[-1].kind.alphabet)
+    if dangles(heard.text, spelling=is_spelled) or (not is_spelled and may_hesitate(heard.text)):
         return Progress.UNFINISHED
     return max((_of_value(slot, heard) for slot in slots), key=lambda progress: progress.value)
 
@@ -115,4 +117,9 @@ def continues(first: Heard, second: Heard, gate: Gate) -> bool:
     if second.source is not Source.SPEECH or second.start - first.end > CONTINUES_S or gate.asked:
         return False
     take = gate.take(second)
-    return bool(_GOES_ON.match(plain(second.text))) or not (take.touched and take.complete)
+    if _GOES_ON.match(plain(second.text)) or not (take.touched and take.complete):
+        return True
+    slot = gate.form[
+        take.touched[0]
+    ]  # "...by the" and then "Shell station" adds to a place, and replaces none.
+    return isinstance(slot.value, Location) and slot.given_at == first.end and not corrects(second.text)

@@ -38,6 +38,7 @@ _DANGLES = phrases(
     r"(?:the|a|an|my|at|near|by|to|of|with|for|from|between|past|because|so|its|im|like|exit|is|as in|double|triple)$",
     r"im (?:on|in)$",
 )
+_LIKE_A_CHARACTER = phrases(r"(?:a|an|to|for|the|by|of|so|im|(?<!me )at)$")
 
 
 def longest_gap_s(text: str) -> float:
@@ -58,7 +59,10 @@ def may_hesitate(text: str) -> bool:
     return bool(_LIKE_UM.search(plain(text)))
 
 
-def dangles(text: str) -> bool:
+def dangles(text: str, *, spelling: bool = False) -> bool:
+    """In `spelling`, a word that sounds like a character is one."""
+    if spelling:
+        return bool(_DANGLES.search(plain(text)) and not _LIKE_A_CHARACTER.search(plain(text)))
     return not text.rstrip().endswith("?") and (
         text.rstrip().endswith("...") or bool(_DANGLES.search(plain(text)))
     )

@@ -15,9 +15,14 @@ class Stuck(Exception):
     """A value that the action needs cannot be had."""
 
 
-def next_question(form: Form, channels: Channels, *, amending: bool) -> tuple[Form, Question | None]:
+def next_question(
+    form: Form, channels: Channels, *, amending: bool, sums_up: bool = True
+) -> tuple[Form, Question | None]:
     """The question, with the form that notes it as asked. None when only the summary is left."""
-    doubtful = [slot for slot in form if slot.state is State.NEEDS_CONFIRMATION or slot.piece]
+    form = form.put(*(slot.put_off() for slot in form if sums_up and _summary_will_do(slot, channels)))
+    doubtful = [
+        slot for slot in form if (slot.state is State.NEEDS_CONFIRMATION and not slot.waits) or slot.piece
+    ]
     if form.missing and not doubtful and (aside := _aside(form)):
         return aside
     slot = next(iter([*doubtful, *form.missing]), None)
@@ -29,7 +34,18 @@ def next_question(form: Form, channels: Channels, *, amending: bool) -> tuple[Fo
         return form.put(slot.tried(step)), questions.about(slot, step, channels)
     if amending or (slot.parameter.required and not slot.parameter.nullable):
         raise Stuck
-    return next_question(form.put(slot.give_up()), channels, amending=amending)
+    return next_question(form.put(slot.give_up()), channels, amending=amending, sums_up=sums_up)
+
+
+def _summary_will_do(slot: Slot, channels: Channels) -> bool:
+    """A value that has had a yes, and would only be read back again, is read in the summary instead."""
+    return (
+        slot.state is State.NEEDS_CONFIRMATION
+        and slot.agreed == slot.value
+        and Step.SUMMARY not in slot.steps
+        and slot.lacks_one_yes
+        and next_step(slot, channels) is Step.READ_BACK
+    )
 
 
 def _aside(form: Form) -> tuple[Form, Question] | None:

@@ -198,7 +198,9 @@ class Gate:
         phone = self.form.first(Phone)
         form = Form({phone.name: phone.distrust()}) if phone and self._number_only else self.form
         try:
-            form, question = next_question(form, self._channels, amending=self.acted is not None)
+            form, question = next_question(
+                form, self._channels, amending=self.acted is not None, sums_up=not self._number_only
+            )
         except Stuck:
             self.question = None
             return self._report(HangUp("handoff") if self._number_only else HandOff("unclear"))
@@ -296,7 +298,7 @@ class Gate:
         slot = self.form[take.touched[0]]
         if slot.state is State.UNAVAILABLE:
             return self.advance("That's okay.")
-        if slot.state is not State.CLEAN:
+        if not slot.waits:
             return self.advance()
         if slot.value and was not in (None, slot.value) and question.step is not Step.FOLLOW_UP:
             if not self.form.missing:  # The summary is about to read it.

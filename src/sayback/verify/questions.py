@@ -8,7 +8,7 @@ from sayback.heard import Source
 from sayback.verify.doubt import Doubt
 from sayback.verify.ladder import Channels
 from sayback.verify.prompts import Once, Prompt, Purpose
-from sayback.verify.slot import Slot, State, Step
+from sayback.verify.slot import Slot, Step
 
 IS_THAT_RIGHT = "Is that right?"
 SUMMARY = "To confirm:"
@@ -103,7 +103,7 @@ def read_back(slot: Slot) -> Question:
     times = slot.steps.count(Step.READ_BACK)
     lead = lead_in(slot) if not times else f"Now I have the {slot.label} as"
     if slot.agreed == slot.value:
-        lead = "Let me make quite sure. Listen closely. I have"
+        lead = "To be quite sure, I have"
     if slot.evidence and slot.evidence.source is Source.CALLER_ID:
         lead = "We can reach you on the number you're calling from,"
     value = Once(f"{slot.value.say(careful=times > 0)}.")
@@ -114,8 +114,8 @@ def read_back(slot: Slot) -> Question:
 
 
 def summary(slots: Sequence[Slot], *, amending: bool) -> Question:
-    """One read-back of whatever has not been agreed to yet."""
-    values = {slot.name: slot.value for slot in slots if slot.value and slot.state is State.CLEAN}
+    """One read-back of whatever still needs a yes."""
+    values = {slot.name: slot.value for slot in slots if slot.value and slot.waits}
     if not values:
         closing = "Shall I make that change?" if amending else "That's everything. Shall I go ahead?"
         return Question(Step.SUMMARY, _yes_or_no(Purpose.SUMMARY, closing))
@@ -161,11 +161,8 @@ def _item(slot: Slot) -> str:
     if slot.value is None:
         return f"No {slot.label}."
     speaks_for_itself = issubclass(slot.kind, Location | Vehicle) and slot.parameter.required
-    said = (
-        slot.value.say()
-        if speaks_for_itself and slot.label == slot.kind.label
-        else f"{slot.label} {slot.value.say()}"
-    )
+    value = slot.value.say(careful=slot.agreed == slot.value)
+    said = value if speaks_for_itself and slot.label == slot.kind.label else f"{slot.label} {value}"
     return Once(f"{said[:1].upper()}{said[1:]}.")
 
 

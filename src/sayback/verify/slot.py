@@ -62,7 +62,7 @@ class Slot:
     evidence: Heard | None = None
     """The turn that the value was last given in."""
     trusted: bool = False
-    """Whether the value was heard well enough to wait for the summary."""
+    """Whether the value is sure enough to wait for the summary."""
     agreed: Field | None = None
     """The version of the value that was played aloud and agreed to."""
     given_up: bool = False
@@ -105,7 +105,16 @@ class Slot:
         sure = min(self.sure, RECOGNISABLE) if self.belief.yeses >= MOST_YESES else self.sure
         if self.agreed == self.value and self.belief.confidence >= sure:
             return State.CONFIRMED
-        return State.CLEAN if self.trusted else State.NEEDS_CONFIRMATION
+        return State.CLEAN if self.trusted and self.agreed != self.value else State.NEEDS_CONFIRMATION
+
+    @property
+    def waits(self) -> bool:
+        """Whether the summary is to read it."""
+        return self.trusted and self.state in (State.CLEAN, State.NEEDS_CONFIRMATION)
+
+    @property
+    def lacks_one_yes(self) -> bool:
+        return self.belief.agree(CLEAR_YES).confidence >= self.sure
 
     def argument(self) -> Any:
         """What the tool is given. A guess is never passed on."""
@@ -142,6 +151,9 @@ class Slot:
             return self.give_up()
         earlier = Heard(str(stored), source=Source.TYPED, risk=0.0)
         return self.emptied().hear(earlier, Reading(self.kind(earlier.text))).agree(1.0, earlier)
+
+    def put_off(self) -> "Slot":
+        return replace(self, trusted=True).tried(Step.SUMMARY)
 
     def distrust(self) -> "Slot":
         return replace(self, trusted=False).noted("heard", self.evidence) if self.trusted else self

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from sayback.fields import Field, Location, Reading
+from sayback.fields import Field, Location, Reading, read_characters
 from sayback.heard import Heard, Source, joined
 from sayback.verify.form import Form
 from sayback.verify.fusion.mentions import REST, WHOLE, parts_of
@@ -23,6 +23,7 @@ UNASKED = 0.9
 _POINTS = phrases(
     r"first|second|third|\w+th|last|final|not|instead|digits?|letters?|characters?|ends?|starts?|code"
 )
+_NEW_SUBJECT = re.compile(r"(?i)(?:[.,]| and) (?:my|the)((?: \w+){1,3})\W*$")
 _CHECKS = (Step.READ_BACK, Step.DOUBT, Step.FOLLOW_UP)
 
 
@@ -52,6 +53,16 @@ class Take:
     def altered(self) -> list[str]:
         """The fields whose value is now another."""
         return [name for name in self.touched if self.form[name].value != self._before[name].value]
+
+    @property
+    def begins_another(self) -> bool:
+        """Whether a value is followed by the start of a missing one: "...and my number", or "...on eight"."""
+        said, left = (plain(text).rpartition(" ")[2] for text in (self._heard.text, self.rest))
+        if said != left or not self.attempts:
+            return False
+        named = self.form.named(subject[1]) if (subject := _NEW_SUBJECT.search(self._heard.text)) else None
+        is_spelling = bool(read_characters(said))
+        return any(slot is named or (is_spelling and slot.kind.alphabet) for slot in self.form.missing)
 
     def contradicts(self, question: Question) -> bool:
         """Whether the turn gives the value that was just read back as something else, which is as good as a no."""
