@@ -114,3 +114,23 @@ def test_a_doubtful_letter_in_a_long_run_goes_to_the_one_that_spells_a_name():
     steps = [{word: 1} for letter in "WILLIAM" for word in (letter, BLANK)]
     assert spellings(chances(*steps, {"F": 0.6, "S": 0.4}))[0].value == "WILLIAMS"
     assert spellings(chances(*steps[:4], {"F": 0.6, "S": 0.4}))[0].value == "WIF"
+
+
+@pytest.mark.parametrize(
+    ("before", "close", "after", "characters"),
+    [
+        ("five,hundred", {"eight": 0.7, "eighty": 0.3}, "seven", "587"),
+        ("six,hundred", {"fourteen": 0.7, "forty": 0.3}, "nine", "649"),
+        ("eight,hundred", {"five": 0.7, "fifty": 0.3}, "five,five,O,one", "80055501"),
+        ("B,one,hundred", {"eight": 0.7, "eighty": 0.3}, "C", "B108C"),
+    ],
+)
+def test_of_two_close_number_words_the_one_that_people_would_say_wins(before, close, after, characters):
+    heard = np.vstack([plainly(*before.split(",")), chances(close, {BLANK: 1}), plainly(*after.split(","))])
+    assert spellings(heard)[0].value == characters
+
+
+@pytest.mark.parametrize(("chance", "characters"), [(0.3, "MAPLE"), (0.0005, "NAPLE")])
+def test_a_known_word_wins_a_close_call_but_not_against_clear_letters(chance, characters):
+    heard = np.vstack([chances({"M": chance, "N": 1 - chance}), plainly(*"APLE")])
+    assert spellings(heard, {"MAPLE"}.__contains__)[0].value == characters

@@ -87,7 +87,7 @@ class Recogniser:
         worded = chance_of(WORDS[1:], chances)
         if abandoned() or worded < MAYBE_WORDS or (worded < SURELY_WORDS and not is_clear()):
             return NOTHING
-        heard = Heard("", spelled=spellings(chances), answers=answers(chances))
+        heard = Heard("", spelled=spellings(chances, self._whisper.knows), answers=answers(chances))
         if _is_bare_code(heard.spelled[0], chances):
             code = heard.spelled[0].value
             return replace(heard, text=code if code.isdigit() else "-".join(code), confidence=SPELLER_ALONE)

@@ -1,7 +1,9 @@
 """Reads strings of characters, and yes and no, out of the speller's word chances."""
 
+import math
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from heapq import nlargest
 
 import numpy as np
@@ -9,7 +11,21 @@ import numpy as np
 from sayback.audio import Audio
 from sayback.fields import read_characters
 from sayback.heard import Guess
-from sayback.speech.local.vocabulary import BLANK, INDEX, LETTERS, LINK, NATO, NO, NUMBERS, OTHER, WORDS, YES
+from sayback.speech.local.vocabulary import (
+    BLANK,
+    INDEX,
+    LETTERS,
+    LINK,
+    NATO,
+    NO,
+    NUMBERS,
+    ONES,
+    OTHER,
+    TEENS,
+    TENS,
+    WORDS,
+    YES,
+)
 from sayback.speech.local.wordlike import wordlikeness
 
 BEAM = 32
@@ -20,7 +36,12 @@ SHARPNESS = 0.7
 """Each step's chances are raised to this power, which calibrates the strings' probabilities."""
 OH_IS_ZERO = {(True, True): 0.98, (True, False): 0.75, (False, True): 0.3, (False, False): 0.02}
 """How often "oh" is the digit, by whether numbers come before it and after it."""
+ODD_NUMBERS = {r"h(?:[oe][oen]|n[en])(?![oenh])": 0.1, r"(?<![oen])eo(?![oen])": 0.4}
+"""How seldom ones (o), teens (e), tens (n) and "hundred" (h) fall so: "five hundred eight seven" was "eighty"."""
 
+_SORTS = {"hundred": "h"} | {
+    word: sort for sort, words in zip("oen", (ONES, TEENS, TENS), strict=True) for word in words
+}
 _UNSPELLED = [INDEX[word] for word in (BLANK, OTHER, *YES, *NO)]
 _SPELLING_WORD = dict(zip(LETTERS, NATO, strict=True))
 
@@ -42,13 +63,13 @@ def best_words(chances: Audio) -> Words:
     return tuple(WORDS[index] for index in best[(best != 0) & (np.diff(best, prepend=0) != 0)])
 
 
-def spellings(chances: Audio) -> tuple[Guess, ...]:
+def spellings(chances: Audio, is_word: Callable[[str], bool] = lambda letters: False) -> tuple[Guess, ...]:
     """All the letters and digits that were said, as the likeliest strings. An empty one means none."""
     found: defaultdict[str, float] = defaultdict(float)
     beam = _search(chances)
     for words, chance in beam.items():
         for characters, share in _written(words).items():
-            found[characters] += chance * share * wordlikeness(characters)
+            found[characters] += chance * share * _fluency(words) * wordlikeness(characters, is_word)
     scale = min(sum(beam.values()), 1.0) / sum(found.values())
     return tuple(Guess(text, found[text] * scale) for text in nlargest(SHOWN, found, found.__getitem__))
 
@@ -74,6 +95,11 @@ def _search(chances: Audio) -> dict[Words, float]:
                     grown[*prefix, word][1] += added
         beam = dict(nlargest(BEAM, grown.items(), lambda pair: sum(pair[1])))
     return {prefix: sum(ends) for prefix, ends in beam.items()}
+
+
+def _fluency(words: Words) -> float:
+    sorts = "".join(_SORTS.get(word, " ") for word in words)
+    return math.prod(chance ** len(re.findall(odd, sorts)) for odd, chance in ODD_NUMBERS.items())
 
 
 def _written(words: Words) -> dict[str, float]:

@@ -100,6 +100,10 @@ class Whisper:
             pasts = [each[:, :place] if n % 2 else each[..., :place] for n, each in enumerate(pasts)]
         return Transcript.of(written)
 
+    def knows(self, word: str) -> bool:
+        """Whether a word or a name is common enough to be one token."""
+        return any(len(self._ids(written)) == 1 for written in (word.lower(), word.capitalize()))
+
     def _ids(self, text: str) -> list[int]:
         return list(self._tokens.encode(f" {text}", add_special_tokens=False).ids) if text else []
 
