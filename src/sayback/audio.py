@@ -16,11 +16,13 @@ _FULL_SCALE = np.float32(32768)
 
 
 def from_pcm(data: bytes) -> Audio:
-    return np.frombuffer(data, "<i2") / _FULL_SCALE
+    audio: Audio = np.frombuffer(data, "<i2") / _FULL_SCALE
+    return audio
 
 
 def to_pcm(audio: Audio) -> bytes:
-    return np.maximum(np.minimum(audio * _FULL_SCALE, 32767), -32768).astype("<i2").tobytes()
+    samples: Audio = np.maximum(np.minimum(audio * _FULL_SCALE, 32767), -32768)
+    return samples.astype("<i2").tobytes()
 
 
 def level_db(audio: Audio) -> float:

@@ -49,6 +49,7 @@ class Ear:
 
     def __init__(self, rig):
         self.rig, self.since, self.unasked, self.expected = rig, 0.0, "", []
+        self.asked = []
 
     async def speech(self, frame):
         return float(level_db(frame) > -50)
@@ -63,6 +64,7 @@ class Ear:
         if self.rig.deaf:
             raise SpeechFailed
         now = self.rig.now
+        self.asked.append(now)
         since = max(self.since, now - len(turn) / RATE)
         words = [sound.text for sound in self.rig.sounds if sound.end > since + 0.1 and sound.start < now]
         await asyncio.sleep(0.1)
@@ -173,14 +175,14 @@ class Rig(Transport):
             self.call.hear(tone(STEP_S, max([*levels, 0.1 * self.echo * self.sounding(t - 0.2)])))
 
 
-def run_call(script, agent=None, *, caller=None, minds=None, transfers=False, **settings):
+def run_call(script, agent=None, *, caller=None, minds=None, transfers=False, streams=False, **settings):
     """Run `await script(rig)` beside a call, hang up, and return the rig. A leaked task fails the test."""
     rig = Rig()
     rig.transfers = transfers
 
     async def main():
         store = await Store.open("sqlite://")
-        stack = Stack(lambda: rig.ear, rig._listener, rig.ear)
+        stack = Stack(lambda: rig.ear, rig._listener, rig.ear, streams=streams)
         runtime = Runtime(
             agent or load_agent("roadside"),
             CallSettings(**settings),

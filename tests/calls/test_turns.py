@@ -357,3 +357,40 @@ async def test_an_okay_before_an_optional_value_is_waited_out(rig):
     await rig.listen()
     assert rig.field("location").value.startswith("I-95")
     assert rig.field("destination").value.startswith("Route 9")
+
+
+@after("yes")
+async def test_a_landmark_that_is_cut_in_two_does_not_replace_the_road(rig):
+    await rig.say("I-84 westbound near exit 59 by the shelf.")
+    await asyncio.sleep(0.7)
+    await rig.say("Shell station.")
+    await rig.listen()
+    assert rig.field("location").value.startswith("I-84 westbound near exit 59")
+
+
+@pytest.mark.parametrize(("streams", "asked"), [(False, 2), (True, 1)])
+def test_a_streaming_recogniser_is_not_asked_in_the_gap_inside_a_word(streams, asked):
+    async def script(rig):
+        await rig.listen()
+        await rig.say("")
+        await asyncio.sleep(0.1)
+        await rig.say("yes I am")
+        await rig.listen()
+
+    assert len(run_call(script, streams=streams).ear.asked) == asked
+
+
+@pytest.mark.parametrize(
+    ("words", "alerts"),
+    [("Fire!", True), ("My car is on fire", True), ("and so they sat by the fire all night long", False)],
+)
+def test_a_cry_for_help_gets_through_while_others_talk_nearby(words, alerts):
+    async def script(rig):
+        rig.risk, rig.causes = 0.4, {"interfering_speech": 0.9}
+        await rig.listen()
+        await rig.say(DETAILS[0])
+        await rig.begins("I have the location")
+        await rig.say(words, seconds=0.9)
+        await rig.listen()
+
+    assert ("9 1 1" in run_call(script).said()) is alerts

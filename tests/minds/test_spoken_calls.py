@@ -18,7 +18,7 @@ async def book(seconds: float = 0) -> str:
     return "table 7"
 
 
-def spoken(script, model):
+def spoken(script, model, **options):
     agent = agent_with(book)
 
     async def after_the_greeting(rig):
@@ -26,7 +26,10 @@ def spoken(script, model):
         await script(rig)
 
     return run_call(
-        after_the_greeting, agent, minds=lambda host: LlmMind(host, Model(model, agent, agent.tools, 6), None)
+        after_the_greeting,
+        agent,
+        minds=lambda host: LlmMind(host, Model(model, agent, agent.tools, 6), None),
+        **options,
     )
 
 
@@ -76,3 +79,16 @@ def test_the_request_made_in_the_closing_silence_is_the_one_answered():
 def test_a_silent_model_gets_a_spoken_apology_and_no_idle_prompt():
     rig = spoken(lambda rig: rig.answer("tell me a story"), Scripted(Reply("Late.", delay_s=600)))
     assert rig.said(since=1) == TROUBLE
+
+
+def test_the_model_starts_on_a_final_that_the_recogniser_gave_before_it_was_asked():
+    async def script(rig):
+        await rig.say("")
+        rig.unasked("tell me a story")
+        await asyncio.sleep(0.11)
+        assert (len(model.requests), rig.ear.asked) == (1, [])
+        await rig.listen()
+        assert STORY in rig.said() and len(model.requests) == 1
+
+    model = Scripted(STORY)
+    spoken(script, model, streams=True)

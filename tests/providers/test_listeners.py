@@ -327,3 +327,20 @@ async def test_a_provider_that_comes_back_between_turns_is_used_again(line, no_l
     await until(lambda: any(hasattr(session, "model") for session in line.server.live))
     line.say("still here")
     assert (await line.hear()).text == "still here"
+
+
+@only("nova")
+async def test_novas_own_final_for_an_earlier_word_does_not_answer_a_pause(line):
+    line.server.delay_s = 0.15
+    line.say("what is")
+    line.pause(0.1)
+    line.say("the time")
+    assert (await line.hear()).text == "what is the time"
+
+
+@only("nova")
+async def test_nova_finds_its_own_endpoints_soon_only_when_no_value_is_expected(line):
+    await line.connected()
+    line.listener.expect(Expectation(kind="phone"))
+    await until(lambda: len(line.server.sessions) == 2)
+    assert [session.query["endpointing"] for session in line.server.sessions] == ["10", "400"]

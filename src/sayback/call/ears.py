@@ -73,6 +73,7 @@ class Ears:
         self._detector = stack.detector()
         self._listener = stack.listener(lambda heard: self._act(self.policy.words(self._time(), heard)))
         self._inlet = Inlet()
+        self._unsent: list[Audio] = []
         self._t = 0.0
         self._recent: deque[Audio] = deque(maxlen=CROWDED_LEAD_IN_FRAMES)
         self._turn: list[Audio] = []
@@ -85,8 +86,10 @@ class Ears:
         return self._health.crowded or self._foreground.crowded(self._t)
 
     def hear(self, audio: Audio) -> None:
-        self._listener.push(audio)
         self._inlet.add(audio, self._hearer.now())
+        self._unsent.append(audio)
+        if self.policy.open:  # The recogniser may find the end of the turn before a frame is whole.
+            self._send()
 
     def expect(self, expectation: Expectation) -> None:
         self._wants_a_word = expectation.kind in ("", "yesno")
@@ -105,6 +108,7 @@ class Ears:
         try:
             while True:
                 frame = await self._inlet.next()
+                self._send()
                 self._step(frame, await self._detector.speech(frame.audio))
                 self._inlet.uneventful_db = self._uneventful_db()
         finally:
@@ -118,6 +122,11 @@ class Ears:
         """The time of the audio that has been looked at, or near the clock's when that has stopped coming."""
         now = self._hearer.now()
         return now if not self._inlet and now - self._t > STALLED_S else self._t
+
+    def _send(self) -> None:
+        if self._unsent:
+            self._listener.push(np.concatenate(self._unsent))
+            self._unsent = []
 
     def _uneventful_db(self) -> tuple[float, float]:
         if self.policy.flowing:

@@ -26,7 +26,7 @@ class Listener(Protocol):
     """Speech recognition for one call. The call decides where turns begin and end."""
 
     def push(self, frame: Audio) -> None:
-        """Take all of the caller's audio as it arrives, silence included."""
+        """Take all of the caller's audio, silence included, in pieces of any length."""
 
     def expect(self, expectation: Expectation) -> None:
         """Learn what the agent has just said and what it is listening for."""

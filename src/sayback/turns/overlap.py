@@ -15,7 +15,7 @@ _LISTENING = phrases(
 _HELLO = phrases(r"hello|hi|hey")
 _FIRM = phrases(r"no|nope|stop|wait|wrong|hold on|hang on|cancel|help")
 _PHANTOMS = phrases(r"^(?:\w|you|thanks?(?: you)?(?: for watching)?|bye|so|the|okay)$")
-FIRM_WORDS = 4
+FIRM_WORDS, CRY_WORDS = 4, 6
 LONGEST_BACKCHANNEL_S = 1.8
 MURMUR_S, MURMUR_CONFIDENCE = 0.9, 0.25
 GUESS_CONFIDENCE = 0.5
@@ -27,11 +27,11 @@ def is_backchannel(heard: Heard) -> bool:
     wants_the_floor = heard.end - heard.start > LONGEST_BACKCHANNEL_S or (
         words.count(" ") > 1 and hesitates(words)
     )
-    return not wants_the_floor and not _LISTENING.sub("", words).strip()
+    return not wants_the_floor and not _besides_listening(words)
 
 
 def is_hello(text: str) -> bool:
-    return bool(_HELLO.search(plain(text))) and not _LISTENING.sub("", _HELLO.sub("", plain(text))).strip()
+    return bool(_HELLO.search(plain(text))) and not _besides_listening(_HELLO.sub("", plain(text)))
 
 
 def is_murmur(heard: Heard) -> bool:
@@ -40,16 +40,20 @@ def is_murmur(heard: Heard) -> bool:
         each.value == "no" and each.probability > 0.5 for each in heard.answers
     )
     return (
-        heard.confidence is not None
-        and heard.confidence < MURMUR_CONFIDENCE
-        and len(_LISTENING.sub("", plain(heard.text)).split()) <= 1
+        is_guess(heard, MURMUR_CONFIDENCE)
+        and len(_besides_listening(plain(heard.text))) <= 1
         and heard.end - heard.start <= MURMUR_S
         and not may_deny
     )
 
 
-def is_guess(heard: Heard) -> bool:
-    return heard.confidence is not None and heard.confidence < GUESS_CONFIDENCE
+def is_guess(heard: Heard, under: float = GUESS_CONFIDENCE) -> bool:
+    return heard.confidence is not None and heard.confidence < under
+
+
+def is_cry(text: str) -> bool:
+    """Whether it is as short as a cry for help, and not a radio's story about a fire."""
+    return len(text.split()) <= CRY_WORDS
 
 
 def is_firm(text: str) -> bool:
@@ -68,3 +72,7 @@ def is_phantom(heard: Heard) -> bool:
     return (
         not words or bool(_PHANTOMS.match(words)) or (heard.confidence is not None and heard.confidence < 0.7)
     )
+
+
+def _besides_listening(words: str) -> list[str]:
+    return _LISTENING.sub("", words).split()

@@ -253,7 +253,10 @@ class TurnPolicy:
         if heard is None:
             return []
         if turn.chatter:
-            return self._end(Taken(heard) if overlap.is_firm(heard.text) else Dropped(Verdict.NOISE, heard))
+            is_urgent = overlap.is_firm(heard.text) or (
+                overlap.is_cry(heard.text) and self._room.alarms(heard)
+            )
+            return self._end(Taken(heard) if is_urgent else Dropped(Verdict.NOISE, heard))
         if turn.capped:
             self._unbroken_until = t + CHATTER_S
             return self._end(Taken(heard))
