@@ -46,6 +46,7 @@ class Ear:
     """The detector, the recogniser and the scorer's model."""
 
     window_s, least_s, deadline_s = 2.0, 0.03, 0.25
+    takes_s = 0.1
 
     def __init__(self, rig):
         self.rig, self.since, self.unasked, self.expected = rig, 0.0, "", []
@@ -67,7 +68,7 @@ class Ear:
         self.asked.append(now)
         since = max(self.since, now - len(turn) / RATE)
         words = [sound.text for sound in self.rig.sounds if sound.end > since + 0.1 and sound.start < now]
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(self.takes_s)
         return Heard(" ".join(filter(None, [self.unasked, *words])), confidence=self.rig.confidence)
 
     def end_turn(self):

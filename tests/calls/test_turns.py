@@ -394,3 +394,20 @@ def test_a_cry_for_help_gets_through_while_others_talk_nearby(words, alerts):
         await rig.listen()
 
     assert ("9 1 1" in run_call(script).said()) is alerts
+
+
+@pytest.mark.parametrize(("released", "wait_s"), [(False, 0.14), (True, 0.075)])
+def test_the_gap_inside_a_last_word_is_waited_for_only_once(released, wait_s):
+    async def script(rig):
+        await rig.listen()
+        await rig.answer(*DETAILS[:3])
+        rig.ear.takes_s = 0.01
+        await rig.say("202 555 0128", seconds=2)
+        if released:
+            await asyncio.sleep(0.07)
+            await rig.say("", seconds=0.07)
+        await rig.listen()
+
+    rig = run_call(script)
+    turn = rig.of("caller")[-1]
+    assert turn.t - turn.end == pytest.approx(wait_s + 0.016, abs=0.016)

@@ -14,7 +14,7 @@ class Progress(Enum):
     """The value or the answer is whole."""
     LIKELY = 0.28
     """Whole, though a little more may follow: a seventh character, or a remark after a bare yes."""
-    WEIGHTY = 0.47
+    WEIGHTY = 0.49
     """Whole, but more often follows: a "but" after the yes that sets off an action, or a landmark after the exit."""
     OPEN = 0.5
     UNSURE = 0.9

@@ -7,7 +7,7 @@ PEAK_FRAMES, FLOOR_FRAMES = 30, 150
 FADED_DB, GONE_DB = 26.0, 38.0
 """How far under the latest peak a frame must be to be silent: at the line's own noise, and above it."""
 ABOVE_FLOOR_DB = 6.0
-FALLING_DB = 4.0
+FALLING_DB = 1.5
 """A faint frame that is this much fainter than the last is a sound dying away, and not a new one."""
 MISSED_FRAMES, MISSED_UNDER_PEAK_DB, MISSED_OVER_NOISE_DB = 80, 12.0, 15.0
 """This soon after speech, a sound that is nearly as loud, and well clear of the noise, may be more of it."""

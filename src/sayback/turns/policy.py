@@ -20,6 +20,8 @@ ONSET_FRAMES, WARY_ONSET_FRAMES = 2, 8
 WARY_S = 8.0
 PAUSE_S = 0.045
 """The silence after which the words so far are recognised."""
+RELEASE_FRAMES = 3
+"""A last sound no longer than this is the T of "eight": the gap inside the word has been and gone."""
 NOISE_S, MUMBLE_S = 0.3, 0.5
 """The silence that ends a sound with no words, and the length from which it is asked about."""
 LONGEST_TURN_S = 20.0
@@ -117,6 +119,8 @@ class _Turn:
     """Words that came unasked, and have not been passed on."""
     answered: int | None = None
     progress: Progress = Progress.OPEN
+    stretch: int = 0
+    """The frames of sound since the latest gap."""
     capped: bool = False
     settled: bool = False
     """Whether two looks running found a whole answer, so that what goes on is somebody else."""
@@ -171,6 +175,7 @@ class TurnPolicy:
             assert self._turn is not None
             self._turn.end = t - fades * FRAME_S / 2
             self._turn.frames += 1
+            self._turn.stretch = self._run
             self._revision += 1
         return decisions + self.tick(t)
 
@@ -276,11 +281,8 @@ class TurnPolicy:
             return self._end(Taken(heard) if mumbled else Dropped(Verdict.NOISE, heard))
         listens = turn.progress is Progress.BESIDE_THE_POINT or (over and overlap.is_backchannel(heard))
         if not (listens or (over and self._is_murmur(turn, heard))):
-            return (
-                self._end(Taken(heard))
-                if silence >= max(turn.progress.value, longest_gap_s(heard.text))
-                else []
-            )
+            gap_s = 0.0 if 0 < turn.stretch <= RELEASE_FRAMES < turn.frames else longest_gap_s(heard.text)
+            return self._end(Taken(heard)) if silence >= max(turn.progress.value, gap_s) else []
         if silence < Progress.BESIDE_THE_POINT.value:
             return []
         if listens:
