@@ -27,6 +27,8 @@ DEV_EXAMPLES = 500
 WEIGHTS = torch.tensor([1.0, 0.8, 0.3])
 """Of the three losses."""
 RATES = {"up": 6e-4, "down": 2e-4, "ending": 5e-3, "speller": 4e-4, "other": 1e-4}
+KEPT = 0.3
+"""The share of the resumed weights in the result. The blend hears new speakers better than either end."""
 
 
 class Hearing(nn.Module):
@@ -152,8 +154,8 @@ def main() -> None:
     with torch.no_grad():
         sample = torch.cat([hearing.whisper.encode(batch.mel).flatten(0, 1) for batch in dev[:20]])
     hearing.speller.mean, hearing.speller.spread = sample.mean(0), sample.std(0)
-    if args.resume:
-        hearing.load_state_dict(torch.load(args.resume), strict=False)
+    resumed = torch.load(args.resume) if args.resume else {}
+    hearing.load_state_dict(resumed, strict=False)
     print(f"dev {report(hearing, dev)}", flush=True)
     fork = multiprocessing.get_context("fork")
     workers = [
@@ -163,6 +165,8 @@ def main() -> None:
         worker.start()
     for worker in workers:
         worker.join()
+    ended = hearing.state_dict()
+    hearing.load_state_dict({name: ended[name].lerp(resumed[name], KEPT) for name in resumed}, strict=False)
     print(f"dev {report(hearing, dev)}")
     export(hearing, args.out)
 
