@@ -221,3 +221,11 @@ def test_a_code_of_fixed_length_waits_for_all_of_it():
     assert Booking.parse("K X 4 9 Q Z", asked=True).complete
     assert heard(Booking, "my booking is KX49QZ", asked=False) == "KX49QZ"
     assert heard(Booking, "KX49QZ", asked=False) is None
+
+
+@pytest.mark.parametrize(
+    ("said", "characters"),
+    [("papa hundred twenty three", "P123"), ("hundred and five", "105"), ("two hundred five", "205")],
+)
+def test_a_hundred_needs_no_one_before_it(said, characters):
+    assert "".join(each.text for each in read_characters(said)) == characters

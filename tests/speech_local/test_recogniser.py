@@ -115,3 +115,16 @@ def test_other_voices_are_no_yes(data, background):
 def test_a_draft_changes_no_word(whisper, say, draft):
     encoded = whisper.encode(say("Four, seven, nine, nine, two."))
     assert whisper.decode(encoded, draft=draft).text == whisper.decode(encoded).text
+
+
+def test_a_recording_is_heard_to_its_end_although_voice_detection_gives_up(recogniser, say, monkeypatch):
+    audio = np.pad(
+        np.concatenate(
+            [np.pad(say(words), (0, RATE // 4)) for words in ("Four, seven, nine,", "two, five, one, three.")]
+        ),
+        RATE // 2,
+    )
+    chances = recogniser._vad.chances(audio)
+    chances[RATE // 512 :] = 0
+    monkeypatch.setattr(recogniser._vad, "chances", lambda audio: chances)
+    assert recogniser.hear(audio).spelled[0].value == "4792513"

@@ -46,3 +46,11 @@ def test_a_faint_sound_counts_only_just_after_a_word():
 def test_an_engine_that_starts_does_not_hold_a_turn_open():
     fade = after_a_word(-70)
     assert not [fade.sounds(-22, voiced=False, expecting=True) for _ in range(100)][-1]
+
+
+@pytest.mark.parametrize(("word", "gap", "sounds"), [(10, 5, True), (1, 90, False), (300, 0, False)])
+def test_missed_words_keep_a_turn_open_but_a_lone_sound_or_a_drone_does_not(word, gap, sounds):
+    fade = after_a_word(-70)
+    for level in ([-24] * word + [-70] * gap) * 12:
+        fade.sounds(level, voiced=False, expecting=True)
+    assert fade.sounds(-24, voiced=False, expecting=True) is sounds

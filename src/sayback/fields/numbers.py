@@ -39,12 +39,19 @@ def is_beside_a_scale(words: Sequence[Word], index: int) -> bool:
     return is_small and not {before, joined(words, index + 1)}.isdisjoint(("hundred", "thousand"))
 
 
+def _is_bare_hundred(words: Sequence[Word], index: int) -> bool:
+    """As in "exit hundred twenty"."""
+    return at(words, index) == "hundred" and joined(words, _past_and(words, index + 1)) in VALUES
+
+
 def _below_thousand(words: Sequence[Word], index: int) -> tuple[int, int] | None:
     if at(words, index) == "a" and joined(words, index + 1) in ("hundred", "thousand"):
         found: tuple[int, int] | None = 1, index + 1
+    elif _is_bare_hundred(words, index):
+        found = 1, index
     else:
         found = _below_hundred(words, index)
-    if found is None or not found[0] or joined(words, found[1]) != "hundred":
+    if found is None or not found[0] or (found[1] > index and joined(words, found[1]) != "hundred"):
         return found
     hundreds, index = found
     rest, index = _addend(words, index + 1, _below_hundred(words, _past_and(words, index + 1)))
@@ -74,7 +81,7 @@ def numeral_words(text: str) -> tuple[Word, ...]:
     words, merged, index = split(text), [], 0
     while index < len(words):
         word = words[index]
-        is_said = word.text in VALUES or is_beside_a_scale(words, index)
+        is_said = word.text in VALUES or _is_bare_hundred(words, index) or is_beside_a_scale(words, index)
         numeral, end = _numeral(words, index) if is_said else ("", index + 1)
         merged.append(
             word._replace(text=numeral, written=numeral, end=words[end - 1].end) if numeral else word

@@ -45,7 +45,10 @@ class Fade:
         if not voiced:
             self._since += 1
             self._noise += (level_db - self._noise) / NOISE_FRAMES
-            return expecting and self._since < MISSED_FRAMES and self._is_missed(level_db)
+            is_missed = expecting and self._since < MISSED_FRAMES and self._is_missed(level_db)
+            if is_missed:  # The detector can stay deaf to a voice for a whole number.
+                self._since = min(self._since, TAIL_FRAMES + 1)
+            return is_missed
         self._peak, self._since = max(self._recent), 0
         if not self.is_faint(level_db):
             return True

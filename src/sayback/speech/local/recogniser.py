@@ -8,7 +8,7 @@ from threading import Event
 
 import numpy as np
 
-from sayback.audio import FRAME, RATE, Audio
+from sayback.audio import FRAME, RATE, Audio, level_db
 from sayback.heard import Expectation, Guess, Heard, joined
 from sayback.speech.local.context import context
 from sayback.speech.local.lengths import count_words, is_cut_short, without_echo
@@ -19,6 +19,7 @@ from sayback.speech.local.vad import Vad
 from sayback.speech.local.vocabulary import LETTERS, LINK, NATO, NO, ONES, OTHER, WORDS, YES
 from sayback.speech.local.whisper import LONGEST_S, Encoded, Whisper
 from sayback.speech.local.workers import LIVE
+from sayback.turns.fade import Fade
 
 ANYTHING = Expectation()
 NOTHING = Heard("")
@@ -57,7 +58,7 @@ class Recogniser:
             return self._spelled(turn, expectation, lambda: _is_clear(self._vad.chances(turn)), abandoned)
         speech = self._vad.chances(turn)
         parts = []
-        for start, end in _stretches(speech):
+        for start, end in _stretches(_with_missed(speech, turn)):
             audio = turn[start * FRAME : end * FRAME if end < len(speech) else None]
             parts.append(self._spelled(audio, expectation, partial(_is_clear, speech[start:end]), abandoned))
         return reduce(joined, [part for part in parts if part.text] or [NOTHING])
@@ -132,6 +133,17 @@ class LocalListener:
 
     async def aclose(self) -> None:
         pass
+
+
+def _with_missed(speech: Audio, audio: Audio) -> Audio:
+    """As in a call, a loud sound that follows speech may be more of it, whatever the detector says."""
+    fade, frames = Fade(), audio[: len(speech) * FRAME].reshape(-1, FRAME)
+    sounds = [
+        fade.sounds(level_db(frame), voiced=chance > MAYBE_SPEECH, expecting=True)
+        for frame, chance in zip(frames, speech, strict=True)
+    ]
+    found: Audio = np.maximum(speech, np.array(sounds, np.float32) * SURELY_SPEECH)
+    return found
 
 
 def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
