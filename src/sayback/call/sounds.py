@@ -23,13 +23,23 @@ class Sounds:
     def __init__(self, voice: Voice) -> None:
         self._voice = voice
         self._cache: OrderedDict[tuple[str, int], tuple[float, list[Audio]]] = OrderedDict()
+        self._begun: set[tuple[str, int]] = set()
 
-    def has(self, text: str, rate: int) -> bool:
-        return (text, rate) in self._cache and asyncio.get_running_loop().time() < self._cache[text, rate][0]
+    def lacks(self, text: str, rate: int) -> bool:
+        """Whether a sound is neither ready nor being made ahead."""
+        return (text, rate) not in self._begun and not self._has(text, rate)
+
+    async def make_ahead(self, text: str, rate: int) -> None:
+        self._begun.add((text, rate))
+        try:
+            async for _ in self.of(text, rate):
+                pass
+        finally:
+            self._begun.discard((text, rate))
 
     async def of(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
         """With no silence at either end, so that the first word comes at once and the last marks the end."""
-        if self.has(text, rate):
+        if self._has(text, rate):
             self._cache.move_to_end((text, rate))
             for audio in self._cache[text, rate][1]:
                 yield audio
@@ -57,3 +67,6 @@ class Sounds:
             self._cache[text, rate] = asyncio.get_running_loop().time() + KEPT_S, made
             if len(self._cache) > MOST_CACHED:
                 self._cache.popitem(last=False)
+
+    def _has(self, text: str, rate: int) -> bool:
+        return (text, rate) in self._cache and asyncio.get_running_loop().time() < self._cache[text, rate][0]

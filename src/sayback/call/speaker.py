@@ -110,8 +110,6 @@ class Speaker:
         try:
             while True:
                 self._work.clear()
-                while likely and self._sounds.has(likely[0], self._rate):
-                    likely.popleft()
                 if line := next((line for line in self._lines if not line.made), None):
                     self._making = asyncio.create_task(self._make(line))
                 elif likely:
@@ -131,8 +129,8 @@ class Speaker:
 
     async def _make_ahead(self, likely: deque[str]) -> None:
         try:
-            async for _ in self._sounds.of(likely[0], self._rate):
-                pass
+            if self._sounds.lacks(likely[0], self._rate):
+                await self._sounds.make_ahead(likely[0], self._rate)
             likely.popleft()
         except SpeechFailed:
             likely.clear()

@@ -10,7 +10,7 @@ import soxr
 from sayback.audio import RATE, Audio
 from sayback.speech.local.models import VOICE, voice_files
 from sayback.speech.local.sessions import open_session
-from sayback.speech.local.workers import AHEAD, LIVE
+from sayback.speech.local.workers import AHEAD, SOON
 
 SHORTEST_CLAUSE = 16
 """In phonemes. Piper garbles a letter or a short word that it is given alone."""
@@ -39,7 +39,7 @@ class PiperVoice:
 
     async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
         loop = asyncio.get_running_loop()
-        lane = LIVE
+        lane = SOON
         for clause in await loop.run_in_executor(lane, self._clauses, text):
             yield await loop.run_in_executor(lane, self._sound, clause, rate)
             lane = AHEAD
