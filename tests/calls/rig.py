@@ -50,7 +50,7 @@ class Ear:
 
     def __init__(self, rig):
         self.rig, self.since, self.unasked, self.expected = rig, 0.0, "", []
-        self.asked = []
+        self.asked, self.voiced = [], []
 
     async def speech(self, frame):
         return float(level_db(frame) > -50)
@@ -83,6 +83,7 @@ class Ear:
         return Score(self.rig.risk, self.rig.causes, level_db(audio))
 
     async def speak(self, text, rate):
+        self.voiced.append((self.rig.now, text))
         await asyncio.sleep(0.05)
         if self.rig.mute:
             raise SpeechFailed

@@ -40,6 +40,15 @@ async def test_a_clean_call_dispatches_once_and_says_goodbye(rig):
     assert rig.of("end")[0].reason == "completed"
 
 
+@after(*DETAILS)
+async def test_a_result_that_stands_in_the_tools_code_is_voiced_before_the_yes(rig):
+    agreed_at = rig.now
+    await rig.answer("yes")
+    result = rig.of("tool")[0].result
+    assert result in rig.said(agreed_at)
+    assert [t < agreed_at for t, text in rig.ear.voiced if text == result] == [True]
+
+
 @pytest.mark.parametrize("gap", [0.3, 1.2, 1.5])
 def test_a_pause_inside_a_number_is_waited_out(gap):
     async def script(rig):

@@ -15,6 +15,8 @@ from sayback.fields import Location
         ("I-80 eastbound at exit 27 Sorry exit 26", ("I-80", "eastbound", "26", None)),
         ("I-4 oh 5 southbound at exit 1 35.", ("I-405", "southbound", "135", None)),
         ("I 8 to 4 east by exit 2 3 miles back", ("I-84", "eastbound", "2", None)),
+        ("Route 17 southbound at mile marker, um, 9 D 8.", ("Route 17", "southbound", None, "98")),
+        ("I-5 north at exit, uh, 1 oh 4", ("I-5", "northbound", "104", None)),
         ("I-5 north at exit 2 hundred 40", ("I-5", "northbound", "240", None)),
         ("I-95 southbound just FAST-X13.", ("I-95", "southbound", "13", None)),
     ],

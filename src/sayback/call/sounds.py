@@ -25,11 +25,10 @@ class Sounds:
         self._cache: OrderedDict[tuple[str, int], tuple[float, list[Audio]]] = OrderedDict()
         self._begun: set[tuple[str, int]] = set()
 
-    def lacks(self, text: str, rate: int) -> bool:
-        """Whether a sound is neither ready nor being made ahead."""
-        return (text, rate) not in self._begun and not self._has(text, rate)
-
     async def make_ahead(self, text: str, rate: int) -> None:
+        """Unless it is ready, or another call is making it."""
+        if (text, rate) in self._begun or self._has(text, rate):
+            return
         self._begun.add((text, rate))
         try:
             async for _ in self.of(text, rate):

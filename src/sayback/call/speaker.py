@@ -129,8 +129,7 @@ class Speaker:
 
     async def _make_ahead(self, likely: deque[str]) -> None:
         try:
-            if self._sounds.lacks(likely[0], self._rate):
-                await self._sounds.make_ahead(likely[0], self._rate)
+            await self._sounds.make_ahead(likely[0], self._rate)
             likely.popleft()
         except SpeechFailed:
             likely.clear()

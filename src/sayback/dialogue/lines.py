@@ -1,11 +1,15 @@
 """What the agent says outside the gate's questions. It claims only what is known."""
 
+import dis
+import inspect
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from sayback.agent import Agent
 from sayback.fields import Digits
+from sayback.tools import Function
 from sayback.verify import questions
 from sayback.verify.commands import Amend, Cancel, Run
 from sayback.verify.prompts import Once, Prompt, Purpose
@@ -93,4 +97,14 @@ def likely(agent: Agent) -> Iterator[str]:
         )
         yield from map(questions.lead_in, slots)
         yield from (questions.IS_THAT_RIGHT, questions.SUMMARY, OKAY, _DONE[Run], "Your reference is")
+        yield from _fixed_results(agent.goal.function)
     yield from (BROKEN, FLAGGED, NO_NUMBER, agent.goodbye)
+
+
+def _fixed_results(function: Function) -> Iterator[str]:
+    """The texts that it returns as they stand in its code. They hold nothing of any caller's."""
+    function = inspect.unwrap(function)
+    for before, step in pairwise(dis.get_instructions(function) if inspect.isfunction(function) else ()):
+        constant = before if (before.opname, step.opname) == ("LOAD_CONST", "RETURN_VALUE") else step
+        if step.opname.startswith("RETURN") and isinstance(text := constant.argval, str) and text.strip():
+            yield text.strip()

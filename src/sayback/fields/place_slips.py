@@ -5,7 +5,7 @@ import re
 _POINT = r"(?:north|south|east|west)"
 _UNIT = r"(?:one|two|three|four|five|six|seven|eight|nine)"
 _NUMBER = r"(?=[\s,.-]*(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b))"
-_NUMBERED = r"\b(?:I|interstate|route|highway|US|exit|marker)(?: is)?[ -]"
+_NUMBERED = r"\b(?:I|interstate|route|highway|US|exit|marker)(?: is)?(?:,? u[hm]+,?)?[ -]"
 _MILE = r"(?:mi[a-z]{1,3}|my(?: ?own| old|[eo]l?)?|mayo|nile|while|mall|mild?|bio|lion)"
 _SLIPS = tuple(
     (re.compile(pattern, re.IGNORECASE), meant)
@@ -19,6 +19,7 @@ _SLIPS = tuple(
         (r"(?<=marker )(\d)\.(\d\d)\b", r"\1\2"),
         (rf"\b(I|route|highway|exit|marker)[ -](?:six|6) to (?={_UNIT}\b)", r"\1 sixty "),
         (rf"({_NUMBERED}[68]) to (\d)\b", r"\1\2"),
+        (rf"({_NUMBERED}[6-9]) [dt] (\d)\b", r"\1\2"),
         (rf"({_NUMBERED}\d) oh (\d)\b", r"\g<1>0\2"),
         (rf"({_NUMBERED}\d) (\d)(?: ?(\d))?\b(?! ?(?:miles?|minutes?|blocks?|\d))", r"\1\2\3"),
         (r"(?<=\d) (?=sorry\b|i mean\b)", ", "),
