@@ -101,7 +101,7 @@ def test_a_location_gives_its_parts():
 
 def test_one_part_is_replaced_removed_or_said():
     place = Location(HIGHWAY)
-    assert place.with_part("exit", "50").say_part("exit") == "exit fifty, five zero"
+    assert place.with_part("exit", "50").say_part("exit") == "exit fifty, that's five zero"
     assert place.with_part("exit", "") == "I-95 northbound"
 
 
@@ -176,5 +176,5 @@ def test_words_that_name_no_known_sort_of_place_are_doubted():
 
 def test_only_exits_are_echoed_in_digits_unless_careful():
     place = Location("I-80 near exit 15")
-    assert place.say() == "I eighty near exit fifteen, one five"
-    assert place.say(careful=True) == "I eighty, eight zero near exit fifteen, one five"
+    assert place.say() == "I eighty near exit fifteen, that's one five"
+    assert place.say(careful=True) == "I eighty, that's eight zero near exit fifteen, that's one five"

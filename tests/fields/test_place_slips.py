@@ -17,6 +17,10 @@ from sayback.fields import Location
         ("I 8 to 4 east by exit 2 3 miles back", ("I-84", "eastbound", "2", None)),
         ("Route 17 southbound at mile marker, um, 9 D 8.", ("Route 17", "southbound", None, "98")),
         ("I-5 north at exit, uh, 1 oh 4", ("I-5", "northbound", "104", None)),
+        (
+            "Route 17, that's 1 7, south at exit fifty, that's five zero",
+            ("Route 17", "southbound", "50", None),
+        ),
         ("I-5 north at exit 2 hundred 40", ("I-5", "northbound", "240", None)),
         ("I-95 southbound just FAST-X13.", ("I-95", "southbound", "13", None)),
     ],

@@ -59,7 +59,7 @@ def test_it_agrees_to_its_own_facts(careful):
     "line",
     [
         "I have the plate as four, T as in tango, R, S as in Sierra, eight eight two.",
-        "I have the location as I ninety-five northbound at exit fifty, five zero.",
+        "I have the location as I ninety-five northbound at exit fifty, that's five zero.",
         "I have the location as I ninety-five northbound.",
         "To confirm: Blue Honda Civic. Callback number two zero two, five five five, zero one two four.",
         "To confirm: I ninety-five northbound at exit twelve. Blue Honda Civic. No plate.",

@@ -69,6 +69,21 @@ def test_a_spelling_word_outweighs_a_bare_letter_heard_twice():
     assert belief.best == "4TFX882"
 
 
+def test_a_round_exit_is_never_sure_however_sure_the_speller_is():
+    def confidence(number):
+        text = f"I-40 east at exit {number}"
+        words = tuple(Guess(word, 0.9999) for word in text.split())
+        evidence = {"words": words, "spelled": (Guess(f"I40{number}", 0.99),), "confidence": 0.99}
+        return hear(Location, text, risk=0.05, **evidence).confidence
+
+    assert confidence(80) < 0.94 < 0.99 < confidence(81)
+
+
+def test_letters_and_digits_come_in_runs():
+    belief = Belief(Code).hear(Heard("", spelled=spelled(_268441A=0.55, _2684418=0.4)), None)
+    assert belief.best == "2684418"
+
+
 def test_a_repeat_adds_less_than_an_independent_witness_would():
     once = hear(Plate, "4TBX882")
     twice = hear(once, "4TBX882")

@@ -67,8 +67,17 @@ def test_no_short_question_helps_when_everything_is_in_doubt():
 
 def test_fifteen_or_fifty_is_asked_in_digits_too():
     belief = hear(Location, "I-95 north near exit 15")
-    assert belief.doubt().question == "Was that exit fifteen, one five, or exit fifty, five zero?"
-    for text in ("fifty", "exit 50", "five zero", "fifty, five zero", "50, not 15"):
+    assert (
+        belief.doubt().question == "Was that exit fifteen, that's one five, or exit fifty, that's five zero?"
+    )
+    for text in (
+        "fifty",
+        "exit 50",
+        "five zero",
+        "fifty, five zero",
+        "fifty, that's five zero",
+        "50, not 15",
+    ):
         assert answer(belief, text).best == "I-95 north near exit 50".replace("north", belief.best.direction)
     assert belief.reject().best.exit == "50"
 

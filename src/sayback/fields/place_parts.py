@@ -84,7 +84,8 @@ def say_place(place: str, *, careful: bool) -> str:
             return f"{said}-{letter}"
         is_exit = match.string.endswith(("exit ", "marker "), 0, match.start())
         is_unclear = (careful or (is_exit and is_teen_or_ten(whole))) and said != say_digits(whole)
-        return f"{said}, {say_digits(whole)}" if is_unclear else said
+        # With only a pause between them, "eighty, eight zero" begins just like "eighty-eight".
+        return f"{said}, that's {say_digits(whole)}" if is_unclear else said
 
     place = re.sub(GPS, "the position that you shared", place)
     place = re.sub(r"\bUS(?= \d)", "U.S.", re.sub(r"\bI-(?=\d)", "I ", place))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from sayback.fields.letters import HOMOPHONES
 from sayback.fields.numbers import ORDINALS, numeral_words
@@ -91,7 +92,7 @@ def _gap(word: Word) -> str:
 def _words(text: str) -> list[Word]:
     """The words without hesitations and echoes, and with only the pauses that part two phrases."""
     kept: list[Word] = []
-    words = [word for word in numeral_words(text) if word.text not in HESITATIONS]
+    words = _without_restatements([word for word in numeral_words(text) if word.text not in HESITATIONS])
     for index, word in enumerate(words):
         last = kept[-1].text if kept else ""
         is_echo = word.text == last and (word.after_pause or last in LINKS) and word.gap != "."
@@ -122,6 +123,17 @@ def _words(text: str) -> list[Word]:
             word = word._replace(after_pause=False)
         kept.append(word)
     return kept
+
+
+def _without_restatements(words: list[Word]) -> list[Word]:
+    """As in "exit fifty, that's five zero"."""
+    restated: set[int] = set()
+    for index, word in enumerate(words):
+        if word.text.isdigit() and at(words, index + 1) == "that's":
+            said = [*accumulate(each.text for each in words[index + 2 : index + 2 + len(word.text)])]
+            if word.text in said:
+                restated.update(range(index + 1, index + 3 + said.index(word.text)))
+    return [word for index, word in enumerate(words) if index not in restated]
 
 
 def _opens_street(words: Sequence[Word], index: int) -> bool:

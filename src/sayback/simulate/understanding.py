@@ -13,7 +13,7 @@ from sayback.words import plain
 IS_THAT_RIGHT = re.compile(r"(?i)\bis that (?:right|correct)\?")
 _SUMMARY = re.compile(f"{SUMMARY}|Here's the change\\.")
 _DIGIT = "|".join(NAMES[digit] for digit in range(10))
-_SAID_AGAIN = re.compile(rf", (?:{_DIGIT})(?: (?:{_DIGIT}))+(?:,|(?=\.|$))")
+_SAID_AGAIN = re.compile(rf", that's(?: (?:{_DIGIT})\b)+")
 _PLACE = re.compile(
     rf"the ({'|'.join(sorted(NTH.values(), key=len, reverse=True))}) (letter|digit|character)"
 )

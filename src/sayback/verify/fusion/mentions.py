@@ -38,7 +38,8 @@ MOST_ALTERNATIVES = 3
 SPELLER_FLOOR, SPELLER_SAY = 0.01, 0.35
 ROUND = 2.5
 """How much likelier a fifteen or a fifty is to be wrong, for it may be the other or have lost its end."""
-LOST_EIGHT = 0.04
+LOST_EIGHT = 0.07
+"""The least odds of a lost "eight", whatever the speller says: it loses the same ones."""
 NUMERAL = re.compile(r"\d+")
 _TENS = re.compile(r"\d?[2-9]0")
 _NAME = re.compile(r"\b[A-Z\d]\w*")
@@ -107,12 +108,11 @@ def heard_odds(text: str, fault: float, heard: Heard, rivals: Sequence[str] = ()
         fault = 1 - (1 - fault) ** ROUND
     unlisted = fault * (1 - ALIKE * bool(alikes)) / UNLISTED
     odds = {text: (1 - fault) / unlisted} | {each: fault * ALIKE / len(alikes) / unlisted for each in alikes}
-    odds |= {each: max(odds[each], odds[text] * LOST_EIGHT) for each in longer}
     if len(numbers := NUMERAL.findall(text)) == 1:
         for number, chance in spelled_numbers(heard, numbers[0]).items():
             option = NUMERAL.sub(number, text)
             odds[option] = odds.get(option, 1.0) * (1 + chance / SPELLER_FLOOR) ** SPELLER_SAY
-    return odds
+    return odds | {each: max(odds[each], odds[text] * LOST_EIGHT) for each in longer}
 
 
 def _with_an_eight(text: str) -> list[str]:

@@ -1,13 +1,16 @@
 """Fusing values that are given a character at a time."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
+from inspect import getattr_static
 from typing import Self
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from sayback.fields import Field, Plate, Reading
+from sayback.fields import Code, Field, Plate, Reading
 from sayback.heard import Heard, Source
 from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.channel import Profile
@@ -23,6 +26,8 @@ PRIOR_POWER = 2.0
 FRAGMENT, REJECTED = 0.5, 0.025
 """The odds that a value of no usual format is a mere part, and those that each rejection adds against any value."""
 MOST_ATTEMPTS = 5
+SWITCH, JUMBLE = 0.35, 0.1
+"""With no format to go by, letters and digits come in runs: the prior of each change, and of a code with many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,4 +106,12 @@ class Spelling:
         return 0.0 if self.exact else FRAGMENT * is_odd + REJECTED * self.rejections
 
     def _prior(self, key: str) -> float:
-        return 1.0 if self.exact else float(self.kind.prior(self.value(key)) ** PRIOR_POWER)
+        if self.exact:
+            return 1.0
+        switches = 0 if _has_format(self.kind) else len(re.findall(r"\d(?=\D)|\D(?=\d)", key))
+        return float(self.kind.prior(self.value(key)) ** PRIOR_POWER * max(SWITCH**switches, JUMBLE))
+
+
+@cache
+def _has_format(kind: type[Field]) -> bool:
+    return getattr_static(kind, "prior") is not getattr_static(Code, "prior")
