@@ -287,6 +287,19 @@ def test_a_soft_voice_pauses_the_agent_at_once_but_stops_it_only_with_a_firm_wor
 
 
 @after("yes")
+async def test_a_callers_own_soft_interruptions_are_no_sign_of_a_second_voice(rig):
+    for _ in range(3):
+        await rig.say("repeat that")
+        await rig.begins("Where are you?")
+        await asyncio.sleep(0.5)
+        turns = len(rig.of("caller"))
+        await rig.say("wait, hold on", 0.7, level=0.05)
+        await asyncio.sleep(2.5)
+        assert [event.text for event in rig.of("caller")[turns:]] == ["wait, hold on"]
+        await rig.listen()
+
+
+@after("yes")
 async def test_a_backchannel_over_the_hint_after_a_question_is_no_answer(rig):
     await rig.say("repeat that")
     await rig.begins("Where are you?")

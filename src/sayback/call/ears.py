@@ -181,6 +181,8 @@ class Ears:
                 case Foreseen(heard) if heard.text:
                     self._hearer.on_words(heard)
                 case Taken(heard):
+                    if is_firm(heard.text) and not self.crowded:
+                        self._foreground.claim(heard.start)
                     self._end_turn()
                     self._hearer.on_turn(heard)
                 case Dropped():

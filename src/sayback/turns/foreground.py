@@ -62,6 +62,12 @@ class Foreground:
             self._overheard.append(t)
         return not crowded
 
+    def claim(self, start: float) -> None:
+        """The speech since then was the caller's after all, and so no sign of anybody else."""
+        while self._overheard and self._overheard[-1] >= start:
+            self._overheard.pop()
+        self._others = {block: peak for block, peak in self._others.items() if block < start // BLOCK_S}
+
     def crowded(self, t: float) -> bool:
         return len(self._overheard) == CROWDED_FRAMES and t - self._overheard[0] < MEMORY_S
 
