@@ -1,4 +1,4 @@
-"""Whisper's layers as ONNX graphs, with 8-bit weights."""
+"""Whisper's layers as ONNX graphs, with each weight in a byte."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count, islice
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper, save
 
-BLOCK = 256
-"""Weights that share a scale."""
+LARGEST = 63
+"""Of a weight. AVX2 adds two products in 16 bits, which a larger one could overflow."""
+ONE, TINY, MIDDLE = np.float32(1), np.float32(1e-12), np.uint8(128)
 
 
 class Graph:
@@ -20,6 +21,7 @@ class Graph:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         self._inputs: list[str] = []
+        self._rounded: dict[str, tuple[str, str]] = {}
         self._names = map(str, count())
 
     def input(self, name: str) -> str:
@@ -37,12 +39,16 @@ class Graph:
         return results
 
     def product(self, x: str, weight: Any) -> str:
-        outputs, inputs = weight.shape
-        blocks = weight.reshape(outputs, -1, BLOCK)
-        scales = np.abs(blocks).max(axis=2, keepdims=True) / 127 + np.float32(1e-12)
-        packed = (np.rint(blocks / scales) + 128).astype(np.uint8)
-        sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
-        return self.op("MatMulNBits", x, packed, scales[..., 0], domain="com.microsoft", **sizes)
+        """In whole numbers, with a scale for each row of `x` and for each output."""
+        if x not in self._rounded:
+            peaks = self.op("ReduceMax", self.op("Abs", x), [1])
+            steps = self.op("Max", self.op("Div", peaks, np.float32(127)), TINY)
+            self._rounded[x] = self.op("QuantizeLinear", self.op("Div", x, steps), ONE, MIDDLE), steps
+        rows, steps = self._rounded[x]
+        scales = np.maximum(np.abs(weight).max(axis=1) / LARGEST, TINY)
+        columns = np.rint(weight.T / scales).astype(np.int8)
+        whole = self.op("MatMulIntegerToFloat", rows, columns, ONE, scales, MIDDLE, domain="com.microsoft")
+        return self.op("Mul", whole, steps)
 
     def linear(self, x: str, name: str) -> str:
         x, bias = self.product(x, self._weights[f"{name}.weight"]), self._weights.get(f"{name}.bias")
