@@ -9,6 +9,7 @@ import sys
 from contextlib import aclosing
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -23,6 +24,7 @@ MODEL_REPLY = "Thanks. I have that written down now. Could you please tell me th
 """About as long as Sayback's prompts, so that the calls have as many turns a minute."""
 CALLERS = 6
 RAMP_S = 8.0
+SAMPLES = 30
 
 
 class Load:
@@ -38,13 +40,13 @@ class Load:
             await asyncio.sleep(RAMP_S / added)
 
     async def hold(self, seconds):
-        """The cores that the server uses, and its megabytes at the end."""
-        began, used_s = now(), self._cpu_s()
-        for failed in (await asyncio.wait(self._lines, timeout=seconds, return_when=asyncio.FIRST_COMPLETED))[
-            0
-        ]:
-            failed.result()
-        return (self._cpu_s() - used_s) / (now() - began), self._process.memory_info().rss / 1e6
+        """The cores that the server uses, and its median megabytes in the last third of the time."""
+        began, used_s, sizes = now(), self._cpu_s(), []
+        for _ in range(SAMPLES):
+            failed, _ = await asyncio.wait(self._lines, timeout=seconds / SAMPLES)
+            await asyncio.gather(*failed)
+            sizes.append(self._process.memory_info().rss / 1e6)
+        return (self._cpu_s() - used_s) / (now() - began), median(sizes[-SAMPLES // 3 :])
 
     async def aclose(self):
         for line in self._lines:

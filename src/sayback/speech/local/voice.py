@@ -10,7 +10,7 @@ import soxr
 from sayback.audio import RATE, Audio
 from sayback.speech.local.models import VOICE, voice_files
 from sayback.speech.local.sessions import open_session
-from sayback.speech.local.workers import AHEAD, SOON
+from sayback.speech.local.workers import AHEAD, SOON, release_memory
 
 SHORTEST_CLAUSE = 16
 """In phonemes. Piper garbles a letter or a short word that it is given alone."""
@@ -54,6 +54,7 @@ class PiperVoice:
         ids = self._piper.phonemes_to_ids(phonemes)
         settings = SynthesisConfig(length_scale=self._piper.config.length_scale / speed)
         audio = np.asarray(self._piper.phoneme_ids_to_audio(ids, settings), np.float32)
+        release_memory()
         audio *= PEAK / max(float(np.abs(audio).max()), 0.1)
         onset = max(int(np.argmax(np.abs(audio) > QUIET)) - self.rate // 100, 0)
         resampled: Audio = soxr.resample(audio[onset:], self.rate, rate)

@@ -1,5 +1,6 @@
 """The threads that run the models. A job cannot be paused, so the less urgent kinds have threads that give way."""
 
+import ctypes
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,12 +8,19 @@ from contextlib import suppress
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = min(CORES, 8)
+_LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 def _give_way(niceness: int) -> None:
     if sys.platform == "linux":  # Elsewhere it would slow the whole process, and not this thread.
         with suppress(OSError):
             os.nice(niceness)
+
+
+def release_memory() -> None:
+    """glibc would keep the peak of each thread's largest job, which is about 60 MB for a clause."""
+    if trim := getattr(_LIBC, "malloc_trim", None):
+        trim(0)
 
 
 LIVE = ThreadPoolExecutor(THREADS, "hearing")
