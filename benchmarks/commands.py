@@ -10,7 +10,7 @@ import sys
 import time
 from contextlib import chdir
 from functools import partial
-from statistics import median
+from statistics import median_low
 from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, build_opener
 
@@ -67,7 +67,7 @@ def report(name, work, repeats):
         began, used = time.perf_counter(), cpu_s()
         work()
         times.append((time.perf_counter() - began, cpu_s() - used))
-    wall_s, used_s = map(median, zip(*times, strict=True))
+    wall_s, used_s = map(median_low, zip(*times, strict=True))
     print(f"| {name} | {wall_s:.2f} s | {used_s:.2f} s |", flush=True)
 
 
