@@ -1,7 +1,24 @@
+import platform
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
 from sayback.speech.local import PiperVoice, local_voice
+
+SPEAK_ON_FOUR_THREADS = """
+from concurrent.futures import ThreadPoolExecutor
+import psutil
+from sayback.speech.local import PiperVoice
+
+voice, threads = PiperVoice(steady=True), [ThreadPoolExecutor(1) for _ in range(4)]
+before = psutil.Process().memory_info().rss
+for text in ("The plate is seven K as in kilo D as in delta L as in lima four two nine.", "Is that right?"):
+    for thread in threads:
+        thread.submit(voice.say, text).result()
+print((psutil.Process().memory_info().rss - before) // 10**6)
+"""
 
 
 async def test_a_long_sentence_comes_a_clause_at_a_time_and_can_be_understood(recogniser):
@@ -25,3 +42,9 @@ async def test_speech_starts_at_once_at_the_rate_asked_for(rate):
 @pytest.mark.parametrize("text", ["", " ", "...", "[[", "\0", "\N{TAXI}"])
 def test_odd_text_does_not_break_the_voice(text):
     assert np.isfinite(local_voice().say(text)).all()
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it is glibc that keeps memory for each thread")
+def test_threads_that_have_spoken_do_not_each_keep_their_memory():
+    kept_mb = int(subprocess.check_output([sys.executable, "-c", SPEAK_ON_FOUR_THREADS]))
+    assert kept_mb < 100

@@ -18,7 +18,7 @@ def _give_way(niceness: int) -> None:
 
 
 def release_memory() -> None:
-    """glibc would keep the peak of each thread's largest job, which is about 60 MB for a clause."""
+    """Or glibc keeps, for each thread, the tens of megabytes that its largest job used."""
     if trim := getattr(_LIBC, "malloc_trim", None):
         trim(0)
 
