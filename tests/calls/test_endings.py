@@ -20,6 +20,40 @@ def test_silence_is_asked_about_twice_before_the_call_ends():
     assert rig.of("end")[0].reason == "idle"
 
 
+async def give_a_place(rig, risk):
+    rig.risk, rig.confidence = risk, 0.6
+    await rig.listen()
+    await rig.answer("yes", DETAILS[0])
+    assert rig.said().endswith("Is that right?")
+
+
+@pytest.mark.parametrize(("key", "agreed"), [("1", True), ("2", False)])
+def test_an_answer_that_noise_may_have_hidden_is_asked_for_by_key(key, agreed):
+    async def script(rig):
+        await give_a_place(rig, 0.8)
+        await rig.begins("Press 1 for yes")
+        await rig.listen()
+        before, since = rig.field("location").confidence, rig.now
+        rig.call.press(key)
+        await rig.begins("Thanks." if agreed else "Okay.")
+        assert ((rig.field("location").confidence or 0) > before) == agreed
+        assert rig.now - since < 2
+
+    assert "still there" not in run_call(script).said()
+
+
+@pytest.mark.parametrize(("risk", "reasons"), [(0.8, ["unclear"]), (0.05, [])])
+def test_a_caller_who_is_lost_in_noise_is_left_to_a_person_and_the_call_still_ends(risk, reasons):
+    async def script(rig):
+        await give_a_place(rig, risk)
+        await rig.until(lambda: rig.hung_up, 150)
+
+    rig = run_call(script)
+    assert [event.reason for event in rig.of("handoff")] == reasons
+    assert ("Press 1 for yes" in rig.said()) == bool(reasons)
+    assert not rig.of("tool")
+
+
 def test_idle_time_does_not_count_while_the_agent_speaks_or_a_tool_runs():
     @tool(confirm=True)
     async def ring(number: Phone):

@@ -22,7 +22,7 @@ from sayback.verify.commands import Amend, Cancel, Command, Consult, HandOff, Ha
 from sayback.verify.gate import Gate
 from sayback.verify.ladder import Channels
 from sayback.verify.prompts import Once, Played, Prompt, Purpose, notice
-from sayback.verify.slot import Step
+from sayback.verify.slot import Step, is_rough
 
 TYPING_S, LAST_WORD_S = 60.0, 5.0
 """The wait for a caller who types, and for anything else once the goal is reached."""
@@ -51,6 +51,8 @@ class Conversation:
         """Turns that came while an action was running."""
         self._mumbles = 0
         self._greeted = False
+        self._drowned = False
+        """Whether the line was last so rough that a silence may be an answer that we missed."""
         self.closing: str | None = None
         """Why the call is about to end, if it is."""
 
@@ -84,6 +86,8 @@ class Conversation:
         if not heard.text:
             return self._out(self._mumbled(), heard.end, same_reply=self._mumbles < 2)
         self._mumbles, self._consulted = 0, None
+        if heard.source is Source.SPEECH and heard.risk is not None:
+            self._drowned = is_rough(heard.risk)
         self._watchdog.reset(TYPING_S if heard.source is Source.TYPED else 0.0)
         alerts = self._alerts.raise_for(heard.text, self._said.line)
         if self.closing and not self._reopens(heard):
@@ -227,11 +231,17 @@ class Conversation:
         match alarm:
             case Alarm.NUDGE if gate and gate.question and gate.question.wants_keys:
                 return gate.miss()
+            case Alarm.NUDGE if self._drowned and gate and (by_key := gate.ask_for_a_key()):
+                return [notice(lines.CANNOT_HEAR), *by_key]
             case Alarm.NUDGE | Alarm.LONG:
                 words = lines.STILL_THERE if alarm is Alarm.NUDGE else lines.NEARLY_OUT_OF_TIME
                 return [notice(words), *(gate.resume() if gate and not gate.done else [])]
             case Alarm.LAST_CALL:
                 return [notice(lines.LAST_CALL)]
+            case Alarm.IDLE if self._drowned and gate and gate.form.given and not gate.done:
+                self._drowned = False
+                self._watchdog.reset()
+                return [HandOff("unclear")]
             case Alarm.IDLE:
                 return [HangUp("idle")]
         return [HandOff("too_long")]

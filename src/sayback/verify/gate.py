@@ -180,6 +180,12 @@ class Gate:
             self.form = self.form.put(*(slot.distrust() for slot in self.form))
         return self.advance(lead) if question.blocks and self.asked else self.advance()
 
+    def ask_for_a_key(self) -> list[Command] | None:
+        """In place of a spoken yes or no. None unless one is awaited, and the caller has a keypad."""
+        if not (self.question and self.question.wants_a_yes and self.asked and self._channels.keypad):
+            return None
+        return self._ask(questions.by_key(self.question), self._wait)
+
     def resume(self) -> list[Command]:
         """Come back to the question after talk of something else."""
         question = self.question

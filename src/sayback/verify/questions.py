@@ -132,11 +132,17 @@ def summary(slots: Sequence[Slot], *, amending: bool) -> Question:
 def plainer(question: Question, misses: int, channels: Channels) -> Question:
     """Ask for the yes another way, when the value has been played but the answer was unclear."""
     if channels.keypad and misses % 2 == 0:
-        words = "Press 1 for yes, or 2 for no."
-    elif misses == 1:
-        words = "Sorry, was that a yes or a no?"
-    else:
-        words = "Please say: yes, that's correct. Or: no, that's wrong."
+        return by_key(question)
+    if misses == 1:
+        return _reworded(question, "Sorry, was that a yes or a no?")
+    return _reworded(question, "Please say: yes, that's correct. Or: no, that's wrong.")
+
+
+def by_key(question: Question) -> Question:
+    return _reworded(question, "Press 1 for yes, or 2 for no.")
+
+
+def _reworded(question: Question, words: str) -> Question:
     return replace(question, prompt=_yes_or_no(Purpose.REPAIR, words), leads=0)
 
 
