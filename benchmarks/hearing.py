@@ -104,7 +104,7 @@ def main() -> None:
             began = time.process_time()
             heard = list(LIVE.map(hear, mixes, clips))
             cpu_ms = round(1000 * (time.process_time() - began) / len(mixes))
-            tries = list(map(judge, mixes, heard, hear_plainly(codes[0].kind, clips)))
+            tries = list(map(judge, mixes, heard, hear_plainly(codes[0].kind, clips), strict=True))
             pooled += tries
             print(json.dumps({"set": name, "line": line, **summary(tries), "cpu_ms": cpu_ms}), flush=True)
         print(json.dumps({"set": name, "line": "all", **summary(pooled)}), flush=True)

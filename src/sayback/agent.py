@@ -35,10 +35,10 @@ class Agent:
         instructions: str = "",
         alerts: Sequence[Alert] = (),
         goodbye: str = "Goodbye.",
-        mcp_servers: "Sequence[MCPServer]" = (),
-        stt: "stt.STT[Any] | None" = None,
-        llm: "llm.LLM[Any] | None" = None,
-        tts: "tts.TTS[Any] | None" = None,
+        mcp_servers: Sequence[MCPServer] = (),
+        stt: stt.STT[Any] | None = None,
+        llm: llm.LLM[Any] | None = None,
+        tts: tts.TTS[Any] | None = None,
     ) -> None:
         if goal is not None and not (isinstance(goal, Tool) and goal.confirm):
             raise SaybackError(f"The goal of agent {name} must be a function marked @tool(confirm=True).")

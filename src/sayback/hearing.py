@@ -47,7 +47,7 @@ class Question:
 
 
 @cache
-def load_models() -> tuple["Recogniser", "Builtin"]:
+def load_models() -> tuple[Recogniser, Builtin]:
     from sayback.line.builtin import Builtin
     from sayback.speech.local import local_recogniser
 

@@ -49,10 +49,10 @@ def _decode(path: Path | str, rate: int) -> Iterator[Audio]:
         if not container.streams.audio:
             return
         track = container.streams.audio[0]
-        if not track.codec_context or not track.rate:
+        if not track.cctx or not (source_rate := track.cctx.sample_rate):
             return
-        to_float = av.AudioResampler("flt", rate=track.rate, frame_size=BLOCK)
-        resampler = soxr.ResampleStream(track.rate, rate, 1)
+        to_float = av.AudioResampler("flt", rate=source_rate, frame_size=BLOCK)
+        resampler = soxr.ResampleStream(source_rate, rate, 1)
         for frame in container.decode(track):
             for block in to_float.resample(frame):
                 yield resampler.resample_chunk(_mono(block))

@@ -4,12 +4,13 @@ import asyncio
 import inspect
 import re
 import types
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints, overload
+from typing import Annotated, Any, TypeAliasType, Union, get_args, get_origin, get_type_hints, overload
 
 import docstring_parser
 
@@ -17,7 +18,6 @@ from sayback.context import CURRENT, CallInfo
 from sayback.errors import SaybackError
 
 Function = Callable[..., Any]
-F = TypeVar("F", bound=Function)
 SLOT = re.compile(r"\{(\w+)\}")
 
 # Apart from the loop's own few threads, so that blocking tools cannot hold up speech or the store.
@@ -80,12 +80,12 @@ class Tool:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
 
-    def amend(self, handler: F) -> F:
+    def amend[F: Function](self, handler: F) -> F:
         """Register the handler for a late change. It takes the tool's own arguments, as they now stand."""
         self.on_amend = handler
         return handler
 
-    def cancel(self, handler: F) -> F:
+    def cancel[F: Function](self, handler: F) -> F:
         """Register the handler for a cancellation. It takes no arguments."""
         self.on_cancel = handler
         return handler
@@ -147,7 +147,8 @@ def _check(function: Function, examples: Sequence[str]) -> None:
         raise SaybackError(f"Tool {name} must return its result, not yield it.")
     if isinstance(examples, str):
         raise SaybackError(f"The examples of tool {name} must be a list of phrases.")
-    if unknown := set(SLOT.findall(" ".join(examples))) - inspect.signature(function).parameters.keys():
+    arguments = inspect.signature(function, annotation_format=Format.STRING).parameters
+    if unknown := set(SLOT.findall(" ".join(examples))) - arguments.keys():
         raise SaybackError(f"Tool {name} has no argument named {min(unknown)}: check its `examples`.")
 
 
@@ -156,7 +157,8 @@ def _parameters(
 ) -> tuple[Parameter, ...]:
     where = f"Tool {function.__name__}"
     try:
-        hints, written = get_type_hints(function), get_type_hints(function, include_extras=True)
+        written = get_type_hints(function, include_extras=True)
+        hints = {name: _unaliased(hint) for name, hint in get_type_hints(function).items()}
     except NameError as error:
         raise SaybackError(f"{where} has an annotation that cannot be resolved: {error}.") from None
     signature = inspect.signature(function).parameters
@@ -168,7 +170,7 @@ def _parameters(
             raise SaybackError(f"{where} cannot take `{given}`: every argument must be passed by name.")
         if name not in hints:
             raise SaybackError(f"{where} needs a type for its argument {name}, such as `{name}: str`.")
-        options = get_args(hints[name]) if get_origin(hints[name]) in (Union, types.UnionType) else ()
+        options = get_args(hints[name]) if get_origin(hints[name]) is Union else ()
         kinds = tuple(option for option in options if option is not types.NoneType)
         ask = asks.get(name, "")
         parameters.append(
@@ -183,3 +185,14 @@ def _parameters(
             )
         )
     return tuple(parameters)
+
+
+def _unaliased(hint: Any) -> Any:
+    """What a name made with `type Service = ...` stands for, alone or in a union."""
+    if isinstance(hint, TypeAliasType):
+        return _unaliased(hint.__value__)
+    if get_origin(hint) is Annotated:
+        return _unaliased(get_args(hint)[0])
+    if get_origin(hint) is Union:
+        return Union[tuple(map(_unaliased, get_args(hint)))]  # noqa: UP007 (built at run time)
+    return hint

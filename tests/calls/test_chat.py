@@ -62,6 +62,7 @@ def test_the_example_books_a_table():
         ("\n\nimport no_such_thing", "line 3. ModuleNotFoundError"),
         ("x = 1", "must make one agent"),
         ("from sayback import tool\n@tool\ndef f(x): ...", "needs a type for its argument x"),
+        ("from sayback import tool\n@tool\ndef f(x: Plait): ...", "cannot be resolved: name 'Plait'"),
     ],
 )
 def test_a_broken_agent_file_gets_one_clear_message(source, message):

@@ -20,7 +20,6 @@ FORMS = [
     ("wav", "pcm_s24le", 44100, "stereo"),
     ("wav", "pcm_f32le", 48000, "stereo"),
     ("flac", "flac", 22050, "mono"),
-    ("mp3", "libmp3lame", 44100, "stereo"),
     ("ogg", "libopus", 48000, "mono"),
     ("m4a", "aac", 44100, "stereo"),
 ]
@@ -48,8 +47,10 @@ def in_every_format(speech, line):
     sound = degrade(speech, LINES[line], seed=1)
     names = [save(f"{codec}.{suffix}", sound, codec, *rest) for suffix, codec, *rest in FORMS]
     soundfile.write("vorbis.ogg", sound, RATE)
-    reports = rows(score(*names, "vorbis.ogg", "--json"))
-    assert [report["input"] for report in reports] == [*names, "vorbis.ogg"]
+    soundfile.write("stereo.mp3", np.tile(soxr.resample(sound, RATE, 44100), (2, 1)).T, 44100)
+    names += ["vorbis.ogg", "stereo.mp3"]
+    reports = rows(score(*names, "--json"))
+    assert [report["input"] for report in reports] == names
     return reports
 
 

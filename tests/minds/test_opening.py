@@ -6,13 +6,17 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from typing import Annotated, Literal
 
 import pytest
+from pydantic import Field
 
 from sayback import tool
 from sayback.agents import assistant
 from sayback.errors import SaybackError
+from sayback.fields import Plate
 from sayback.minds import open_minds
+from sayback.minds.arguments import options, schema
 from sayback.minds.llm.mind import TROUBLE
 from sayback.speech.stacks import StackSettings, open_llm
 from tests.minds.support import Host, Scripted, agent_with, calls, hosted
@@ -126,3 +130,18 @@ async def test_a_real_openai_compatible_server_answers(weather, monkeypatch):
     ):
         for turn in ("What is the capital of France?", "What is the weather in Paris?", "Who wrote Hamlet?"):
             assert (said := await host.turn(turn)) and TROUBLE not in said
+
+
+type Day = Literal["weekday", "sunday"]
+type Seats = Annotated[int, Field(le=8)]
+type Registration = Plate | None
+
+
+def test_a_type_alias_stands_for_its_value():
+    @tool
+    def book(day: Day | None, seats: Seats, plate: Registration): ...
+
+    day, seats, plate = book.parameters
+    assert (options(day.type), day.nullable) == (["weekday", "sunday"], True)
+    assert (seats.type, plate.type, plate.nullable) == (int, Plate, True)
+    assert schema(book)["properties"]["seats"]["maximum"] == 8

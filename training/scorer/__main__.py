@@ -36,7 +36,7 @@ def verdicts(data: Path, split: Split, store: Path) -> tuple[list[Audio], np.nda
         strict=True,
     )
     transcripts = transcribe(heard, store / "transcripts.jsonl")
-    return list(heard), np.array(measures), np.array(list(map(errors, said, transcripts))) > 0
+    return list(heard), np.array(measures), np.array(list(map(errors, said, transcripts, strict=True))) > 0
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ class Runtime:
     minds: Callable[[Host], Mind | None] = lambda host: None
     stack: Stack | None = None
     """None for calls in text alone, like `scorer`."""
-    scorer: "Scorer | None" = None
+    scorer: Scorer | None = None
 
     @cached_property
     def sounds(self) -> Sounds:

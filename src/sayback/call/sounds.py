@@ -36,7 +36,7 @@ class Sounds:
         finally:
             self._begun.discard((text, rate))
 
-    async def of(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    async def of(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         """With no silence at either end, so that the first word comes at once and the last marks the end."""
         if self._has(text, rate):
             self._cache.move_to_end((text, rate))

@@ -106,6 +106,6 @@ def _fixed_results(function: Function) -> Iterator[str]:
     """The texts that it returns as they stand in its code. They hold nothing of any caller's."""
     function = inspect.unwrap(function)
     for before, step in pairwise(dis.get_instructions(function) if inspect.isfunction(function) else ()):
-        constant = before if (before.opname, step.opname) == ("LOAD_CONST", "RETURN_VALUE") else step
-        if step.opname.startswith("RETURN") and isinstance(text := constant.argval, str) and text.strip():
+        fixed = (before.opname, step.opname) == ("LOAD_CONST", "RETURN_VALUE")
+        if fixed and isinstance(text := before.argval, str) and text.strip():
             yield text.strip()

@@ -13,7 +13,7 @@ _REGIONAL: dict[tuple[type, str], type] = {}
 class Reading:
     """A value found in what the caller said."""
 
-    value: "Field"
+    value: Field
     rest: str = ""
     """The turn with this value's words taken out, for the other fields to read."""
     complete: bool = True

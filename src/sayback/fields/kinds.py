@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from types import MappingProxyType, NoneType, UnionType
+from types import MappingProxyType, NoneType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
 from sayback.errors import SaybackError
@@ -27,7 +27,7 @@ def kind_for(
 ) -> type[Field]:
     """`phrases` gives, for the choices of a Literal or an Enum, other things that callers say for each."""
     origin, arguments = get_origin(annotation), [a for a in get_args(annotation) if a not in (None, NoneType)]
-    if origin is Annotated or (origin in (Union, UnionType) and len(arguments) == 1):
+    if origin is Annotated or (origin is Union and len(arguments) == 1):
         return kind_for(arguments[0], phrases, region)
     if origin is Literal:
         return Choice.among(arguments, phrases)

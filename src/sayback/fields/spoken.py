@@ -32,7 +32,7 @@ class Run:
     def text(self) -> str:
         return spelled(self.characters)
 
-    def cut(self, start: int, end: int) -> "Run":
+    def cut(self, start: int, end: int) -> Run:
         opening = self.spans[start][0] if start else self.span[0]
         closing = self.spans[end - 1][1] if end < len(self.spans) else self.span[1]
         return Run(self.characters[start:end], self.spans[start:end], (opening, closing))

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
-from typing import ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from pydantic import Field, SecretStr
@@ -16,9 +15,6 @@ from sayback.audio import Audio
 from sayback.errors import SaybackError
 from sayback.line.score import Model, Score
 from sayback.settings import Settings
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 STALL_S = 3.0
 """How long one batch may take before the model counts as hung."""
@@ -33,7 +29,7 @@ class ScorerSettings(Settings):
     licence: SecretStr | None = Field(None, validation_alias="AIC_SDK_LICENSE")
 
 
-def open_scorer(name: str | None = None) -> "Scorer":
+def open_scorer(name: str | None = None) -> Scorer:
     """It blocks, and raises if the scorer cannot start."""
     settings = ScorerSettings.load(scorer=name)
     if settings.scorer == "builtin":
@@ -50,7 +46,7 @@ def open_scorer(name: str | None = None) -> "Scorer":
 class _Expendable(Executor):
     """A thread a job, so that one that hangs holds up neither the next nor the program's exit."""
 
-    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    def submit[**P, T](self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
         future: Future[T] = Future()
         future.set_running_or_notify_cancel()
 

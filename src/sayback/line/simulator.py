@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -14,7 +14,6 @@ from sayback.line.stages import G711, Filter, Loss, Opus, Tape
 
 __all__ = ["LINES", "Line", "LineSimulator", "Sounds", "degrade", "named_line", "random_line", "speech_level"]
 
-T = TypeVar("T")
 
 GENERATED = Sounds()
 USUAL_LEVEL = 0.05
@@ -98,7 +97,7 @@ class LineSimulator:
             sound, self.lost = loss(sound), loss.lost
         return np.clip(sound, -1, 1)
 
-    def _stage(self, name: str, setting: object, build: Callable[[Generator], T]) -> T:
+    def _stage[T](self, name: str, setting: object, build: Callable[[Generator], T]) -> T:
         """A stage keeps its state until its own setting changes."""
         if name not in self._stages or self._stages[name][0] != setting:
             self._stages[name] = (

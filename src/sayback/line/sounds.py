@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -17,14 +17,12 @@ from sayback.line import synthetic
 from sayback.line.synthetic import shaped, unit
 from sayback.recordings import read_recording, recordings_in
 
-T = TypeVar("T")
-
 BURST_KINDS = frozenset({"bursts", "dog_bark", "sneeze", "baby_cry"})
 OWN_NOISE = "recorded"
 """The kind of a plain folder's noises, which stand in for every kind."""
 
 
-def pick(rng: Generator, choices: Sequence[T]) -> T:
+def pick[T](rng: Generator, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 

@@ -68,7 +68,9 @@ class _RoundTrip:
         self._decoder = cast(av.AudioCodecContext, av.CodecContext.create(name, "r"))
         for side in (self._encoder, self._decoder):
             side.sample_rate, side.layout, side.format = rate, "mono", "s16"
-        self._encoder.bit_rate, self._encoder.options = bits_per_s, options
+        self._encoder.bit_rate, self._encoder.options = bits_per_s, {**options}
+        # Left to itself it drops the encoder's lead-in, and a stream would come up short.
+        self._decoder.options = {"flags2": "+skip_manual"}
 
     def __call__(self, audio: Audio) -> list[Audio]:
         rate = self._encoder.sample_rate

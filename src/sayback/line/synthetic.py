@@ -49,11 +49,11 @@ def _buzz(pitch_hz: Wave) -> Wave:
 def traffic(rng: Generator) -> Wave:
     tyres_hz = rng.uniform(600, 1300)
     tyres = shaped(_hiss(rng), lambda hz: 1 / (1 + ((hz - tyres_hz) / 700) ** 2))
-    return _rumble(rng, rng.uniform(150, 400), 1.3) + tyres * _wander(rng, 0.7, 4)
+    return np.asarray(_rumble(rng, rng.uniform(150, 400), 1.3) + tyres * _wander(rng, 0.7, 4))
 
 
 def wind(rng: Generator) -> Wave:
-    return _rumble(rng, rng.uniform(300, 1100), rng.uniform(1.3, 3)) * _wander(rng, 2, 4)
+    return np.asarray(_rumble(rng, rng.uniform(300, 1100), rng.uniform(1.3, 3)) * _wander(rng, 2, 4))
 
 
 def rain(rng: Generator) -> Wave:
@@ -64,14 +64,14 @@ def rain(rng: Generator) -> Wave:
 
 def engine(rng: Generator) -> Wave:
     firing = _buzz(rng.uniform(25, 160) * _wander(rng, 1, 0.4))
-    return unit(firing) + _rumble(rng, rng.uniform(200, 1500), 1.5) * (1 + firing)
+    return np.asarray(unit(firing) + _rumble(rng, rng.uniform(200, 1500), 1.5) * (1 + firing))
 
 
 def static(rng: Generator) -> Wave:
     """Noise of any colour, steady or not."""
     knots_db = np.cumsum(rng.normal(-1.5, 5, 10))
     noise = shaped(_hiss(rng), lambda hz: 10 ** (np.interp(hz, np.geomspace(80, 8000, 10), knots_db) / 20))
-    return noise * _wander(rng, rng.uniform(0.5, 8), rng.uniform(0, 4))
+    return np.asarray(noise * _wander(rng, rng.uniform(0.5, 8), rng.uniform(0, 4)))
 
 
 def babble(rng: Generator) -> Wave:

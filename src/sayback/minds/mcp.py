@@ -21,7 +21,7 @@ _TYPES: dict[str, Any] = {"string": str, "integer": int, "number": float, "boole
 
 
 @asynccontextmanager
-async def connect(server: "MCPServer", label: str) -> AsyncIterator[list[Tool]]:
+async def connect(server: MCPServer, label: str) -> AsyncIterator[list[Tool]]:
     try:
         try:
             async with asyncio.timeout(CONNECT_S):
@@ -83,5 +83,5 @@ def _text(result: Any) -> Any:
         blocks = json.loads(result)
         blocks = blocks if isinstance(blocks, list) else [blocks]
         return "\n".join(block["text"] for block in blocks if block["type"] == "text")
-    except (TypeError, ValueError, KeyError):
+    except TypeError, ValueError, KeyError:
         return result

@@ -24,7 +24,7 @@ class MindSettings(Settings):
 
 
 @asynccontextmanager
-async def open_minds(agent: Agent, llm: "LLM[Any] | None") -> AsyncIterator[Callable[[Host], Mind | None]]:
+async def open_minds(agent: Agent, llm: LLM[Any] | None) -> AsyncIterator[Callable[[Host], Mind | None]]:
     """With no `llm` the router answers, and an agent that has nothing but its goal needs no mind at all."""
     for tool in agent.tools.values():
         schema(tool)

@@ -83,7 +83,7 @@ class Voices:
 class Hum:
     """Stands in for the agent's voice: a sound as long and as loud as the words would be, at no cost."""
 
-    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         yield np.full(round(duration(text) * rate), 0.1, np.float32)
 
 
@@ -115,7 +115,7 @@ def _levelled(audio: Audio, floor: float = 1 / 200) -> Audio:
     power = np.square(narrow[: len(narrow) // 70 * 70]).reshape(-1, 70).mean(axis=1)
     first, last = np.flatnonzero(power > power.max() * floor)[[0, -1]]
     gain = USUAL_LEVEL / np.sqrt(power[first : last + 1].mean())
-    return audio[max(first - 7, 0) * 160 : (last + 7) * 160] * np.float32(gain)
+    return np.asarray(audio[max(first - 7, 0) * 160 : (last + 7) * 160] * gain, np.float32)
 
 
 def _silence(seconds: float) -> Audio:

@@ -62,7 +62,7 @@ class FailoverVoice:
         self._provider = provider
         self._rests_until = 0.0
 
-    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         clock = asyncio.get_running_loop().time
         if clock() >= self._rests_until:
             try:

@@ -46,7 +46,7 @@ class Listener(Protocol):
 class Voice(Protocol):
     """Speech synthesis, shared by all calls."""
 
-    def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    def speak(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         """The sound of one sentence, as it is made. Closing the generator cancels the rest."""
 
 
@@ -56,6 +56,6 @@ class Stack:
     listener: Callable[[Callable[[Heard], None]], Listener]
     """Opens a listener. It calls its argument with the open turn's words whenever they change unasked."""
     voice: Voice
-    llm: "LLM[Any] | None" = None
+    llm: LLM[Any] | None = None
     streams: bool = False
     """Whether the listener's words up to a pause are final. If not, it hears the whole turn afresh each time."""

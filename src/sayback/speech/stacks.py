@@ -23,7 +23,7 @@ __all__ = ["StackSettings", "check_vendors", "open_llm", "open_stack"]
 
 
 @asynccontextmanager
-async def open_llm(agent: Agent, settings: StackSettings) -> AsyncIterator["LLM[Any] | None"]:
+async def open_llm(agent: Agent, settings: StackSettings) -> AsyncIterator[LLM[Any] | None]:
     llm = settings.llm or agent.llm or STACKS[settings.stack].llm
     if llm == "none":
         yield None
@@ -65,7 +65,7 @@ def check_vendors(agent: Agent, settings: StackSettings) -> None:
                 )
 
 
-def _speech_parts(agent: Agent, settings: StackSettings) -> tuple["str | STT[Any]", "str | TTS[Any]"]:
+def _speech_parts(agent: Agent, settings: StackSettings) -> tuple[str | STT[Any], str | TTS[Any]]:
     """A part set alone wins over the agent's own plugin, and that over the stack's."""
     stack = STACKS[settings.stack]
     return settings.stt or agent.stt or stack.stt, settings.tts or agent.tts or stack.tts
@@ -80,7 +80,7 @@ async def _together(*starts: Coroutine[Any, Any, Any]) -> list[Any]:
     return results
 
 
-async def _listeners(stt: "str | STT[Any]", settings: StackSettings, opened: AsyncExitStack) -> "Listeners":
+async def _listeners(stt: str | STT[Any], settings: StackSettings, opened: AsyncExitStack) -> Listeners:
     if stt == "local":
         from sayback.speech.local import local_recogniser
 
@@ -90,7 +90,7 @@ async def _listeners(stt: "str | STT[Any]", settings: StackSettings, opened: Asy
     return await opened.enter_async_context(open_listeners(stt, settings))
 
 
-async def _voice(tts: "str | TTS[Any]", settings: StackSettings, opened: AsyncExitStack) -> Voice:
+async def _voice(tts: str | TTS[Any], settings: StackSettings, opened: AsyncExitStack) -> Voice:
     if tts == "local":
         from sayback.speech.local import PiperVoice, local_voice
 

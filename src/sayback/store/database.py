@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 from sqlalchemy import (
@@ -28,7 +28,6 @@ from sqlalchemy.dialects import sqlite
 from sayback.errors import SaybackError
 from sayback.store.schema import REVISION
 
-T = TypeVar("T")
 WAIT_S = 5
 """How long a connection or a lock is waited for."""
 WRITE_S = 7
@@ -47,11 +46,11 @@ class Database:
         self._writers = ThreadPoolExecutor(1 if self.is_sqlite else 4, "store-write")
         self._readers = self._writers if in_memory else ThreadPoolExecutor(3, "store-read")
 
-    async def read(self, query: Callable[..., T], *args: Any) -> T:
+    async def read[T](self, query: Callable[..., T], *args: Any) -> T:
         """Run `query(connection, *args)`. A slow one does not hold up writes."""
         return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, False, query, args)
 
-    async def write(self, work: Callable[..., T], *args: Any) -> T:
+    async def write[T](self, work: Callable[..., T], *args: Any) -> T:
         """Run `work(connection, *args)` in one transaction, which is on disk when this returns.
 
         After StoreDown it may still have been committed, so work that is tried again must be safe to repeat.
@@ -62,10 +61,10 @@ class Database:
         except TimeoutError:
             raise self._down(f"it gave no answer in {WRITE_S} s") from None
 
-    async def _write(self, work: Callable[..., T], *args: Any) -> T:
+    async def _write[T](self, work: Callable[..., T], *args: Any) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._writers, self._run, True, work, args)
 
-    def _run(self, writing: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
+    def _run[T](self, writing: bool, work: Callable[..., T], args: tuple[Any, ...]) -> T:
         try:
             with self.engine.begin() as connection:
                 if self.is_sqlite:
@@ -124,7 +123,7 @@ def take_turns(connection: Connection) -> None:
 def _dumps(value: Any) -> str:
     try:
         return json.dumps(value, default=lambda other: to_jsonable_python(other, fallback=str))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return json.dumps(str(value))
 
 
@@ -133,7 +132,7 @@ def _parse(url: str) -> URL:
         parsed = make_url(url)
         driver = {"sqlite": "sqlite", "postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
         return parsed.set(drivername=driver[parsed.get_backend_name()])
-    except (exc.ArgumentError, KeyError, ValueError):
+    except exc.ArgumentError, KeyError, ValueError:
         raise SaybackError(
             "The database URL is not understood. Write sqlite:///calls.db or postgresql://user@host/name."
         ) from None

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Coroutine, Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from sayback.context import Caller, Memories
 from sayback.settings import CallSettings, data_folder
@@ -17,7 +17,6 @@ from sayback.store.settings import StoreSettings
 from sayback.store.webhook import Courier
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 
 CLOSE_S = 5.0
 
@@ -71,7 +70,7 @@ class Store:
     def memories(self, identity: str | None) -> Memories:
         return StoredMemories(self.database, identity) if identity else CallMemories()
 
-    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+    def spawn[T](self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Run work that must outlive the call that asked for it."""
         task = asyncio.create_task(work)
         self._tasks.add(task)

@@ -20,7 +20,7 @@ class Form:
     def __getitem__(self, name: str) -> Slot:
         return self.slots[name]
 
-    def put(self, *slots: Slot) -> "Form":
+    def put(self, *slots: Slot) -> Form:
         return Form({**self.slots, **{slot.name: slot for slot in slots}})
 
     @property
@@ -61,7 +61,7 @@ class Form:
         ]
         return self[min(found)[-1]] if found else None
 
-    def reported(self) -> tuple["Form", list[FieldChanged]]:
+    def reported(self) -> tuple[Form, list[FieldChanged]]:
         """The form with its news taken out, and that news."""
         news = [event for slot in self for event in slot.news]
         return self.put(*(replace(slot, news=()) for slot in self if slot.news)), news

@@ -154,7 +154,7 @@ class Gate:
         self.form = Take(self.form, heard).form
         return self._report()
 
-    def restore(self, snapshot: "Gate") -> list[Command]:
+    def restore(self, snapshot: Gate) -> list[Command]:
         """Go back to before the last turn, which turns out not to have been over."""
         later = {slot.name: (slot.value, slot.state) for slot in self.form}
         vars(self).update(vars(snapshot), _locked=self._locked)

@@ -23,7 +23,7 @@ class Channels:
     typing: bool = False
     caller_id: str | None = None
 
-    def voice_only(self) -> "Channels":
+    def voice_only(self) -> Channels:
         return Channels(caller_id=self.caller_id)
 
     def can_key(self, slot: Slot) -> bool:

@@ -35,7 +35,7 @@ class Question:
         return self.step in (Step.READ_BACK, Step.SUMMARY, Step.CANCEL)
 
     @property
-    def plain(self) -> "Question":
+    def plain(self) -> Question:
         return self._led_by(())
 
     @property
@@ -43,10 +43,10 @@ class Question:
         doubt = self.doubt
         return self.step is Step.KEYPAD or (doubt is not None and doubt.question not in self.prompt.parts)
 
-    def after(self, *lead: str) -> "Question":
+    def after(self, *lead: str) -> Question:
         return self._led_by((*self.prompt.parts[: self.leads], *lead))
 
-    def _led_by(self, lead: tuple[str, ...]) -> "Question":
+    def _led_by(self, lead: tuple[str, ...]) -> Question:
         prompt = self.prompt
         answerable = None if prompt.answerable is None else prompt.answerable - self.leads + len(lead)
         prompt = replace(prompt, parts=(*lead, *prompt.parts[self.leads :]), answerable=answerable)

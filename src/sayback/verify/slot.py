@@ -122,56 +122,56 @@ class Slot:
             return self.value.typed()
         return None if self.parameter.required else self.parameter.default
 
-    def hear(self, heard: Heard, reading: Reading | None) -> "Slot":
+    def hear(self, heard: Heard, reading: Reading | None) -> Slot:
         belief = self.belief.hear(heard, reading)
         return self if belief is self.belief else self._given(belief, heard)
 
-    def revise(self, value: Field, heard: Heard) -> "Slot":
+    def revise(self, value: Field, heard: Heard) -> Slot:
         """Apply an edit. The parts that it leaves alone are no better known than they were."""
         slot = self._given(self.belief.revise(value, heard), heard)
         if self.state is State.NEEDS_CONFIRMATION and is_rough(self.evidence.risk if self.evidence else None):
             return replace(slot, trusted=False, news=self.news).noted("heard", heard)
         return slot
 
-    def repair(self, belief: Belief, heard: Heard) -> "Slot":
+    def repair(self, belief: Belief, heard: Heard) -> Slot:
         return replace(self, belief=belief, trusted=False).noted("heard", heard)
 
-    def agree(self, strength: float, heard: Heard) -> "Slot":
+    def agree(self, strength: float, heard: Heard) -> Slot:
         slot = replace(self, belief=self.belief.agree(strength), agreed=self.value, trusted=False)
         return replace(slot, steps=() if slot.state is State.CONFIRMED else slot.steps).noted("agreed", heard)
 
-    def reject(self, heard: Heard) -> "Slot":
+    def reject(self, heard: Heard) -> Slot:
         if self.evidence and self.evidence.source is Source.CALLER_ID:  # Not misheard: start afresh.
             return replace(self.emptied(), steps=(), evidence=heard).noted("rejected", heard)
         return replace(self, belief=self.belief.reject(), agreed=None, trusted=False).noted("rejected", heard)
 
-    def restored(self, stored: object) -> "Slot":
+    def restored(self, stored: object) -> Slot:
         """With the value that was agreed to on an earlier call."""
         if stored is None:
             return self.give_up()
         earlier = Heard(str(stored), source=Source.TYPED, risk=0.0)
         return self.emptied().hear(earlier, Reading(self.kind(earlier.text))).agree(1.0, earlier)
 
-    def put_off(self) -> "Slot":
+    def put_off(self) -> Slot:
         return replace(self, trusted=True).tried(Step.SUMMARY)
 
-    def distrust(self) -> "Slot":
+    def distrust(self) -> Slot:
         return replace(self, trusted=False).noted("heard", self.evidence) if self.trusted else self
 
-    def emptied(self) -> "Slot":
+    def emptied(self) -> Slot:
         return replace(self, belief=Belief(self.kind), agreed=None, trusted=False, piece=None)
 
-    def give_up(self, heard: Heard | None = None) -> "Slot":
+    def give_up(self, heard: Heard | None = None) -> Slot:
         return replace(self.emptied(), given_up=True).noted("given_up", heard)
 
-    def tried(self, step: Step) -> "Slot":
+    def tried(self, step: Step) -> Slot:
         return replace(self, steps=(*self.steps, step))
 
-    def passed_over(self, step: Step) -> "Slot":
+    def passed_over(self, step: Step) -> Slot:
         """The step was cut off, or the caller gave another detail instead, so it has not failed."""
         return replace(self, steps=self.steps[:-1]) if self.steps[-1:] == (step,) else self
 
-    def noted(self, step: str, heard: Heard | None = None) -> "Slot":
+    def noted(self, step: str, heard: Heard | None = None) -> Slot:
         known = self.value is not None
         event = FieldChanged(
             name=self.name,
@@ -189,7 +189,7 @@ class Slot:
             event = replace(event, source=heard.source.value if step != "read_back" else None)
         return replace(self, news=(*self.news, event))
 
-    def _given(self, belief: Belief, heard: Heard) -> "Slot":
+    def _given(self, belief: Belief, heard: Heard) -> Slot:
         is_pieced = self.piece is not None and heard.source is Source.SPEECH
         is_plain = not (is_rough(heard.risk) or belief.was_rejected or is_pieced)
         trusted = is_plain and belief.agree(CLEAR_YES).confidence >= max(self.sure, RECOGNISABLE)

@@ -26,7 +26,7 @@ logger = logging.getLogger(__name__)
 router = APIRouter()
 
 
-def create_app(runtime: "Runtime", settings: ServerSettings) -> FastAPI:
+def create_app(runtime: Runtime, settings: ServerSettings) -> FastAPI:
     app = FastAPI(title="Sayback", openapi_url=None, max_body_size=MESSAGE_BYTES)
     app.state.services = Services(runtime, settings, Admission(runtime.store, settings.max_calls))
     app.add_middleware(Guard, settings=settings)
@@ -56,7 +56,7 @@ async def health(services: Served) -> Response:
     try:
         async with asyncio.timeout(2):
             await services.runtime.store.read(lambda connection: connection.scalar(select(1)))
-    except (StoreDown, TimeoutError):
+    except StoreDown, TimeoutError:
         status = "database down"
     return JSONResponse({"status": status}, 200 if status == "ok" else 503)
 

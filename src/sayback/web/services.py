@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Services:
-    runtime: "Runtime"
+    runtime: Runtime
     settings: ServerSettings
     admission: Admission
     public_tickets: Allowance = field(default_factory=lambda: Allowance(per_second=5, burst=50))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sayback.call import Runtime
 
 
-def create_status_app(runtime: "Runtime", settings: ServerSettings, livekit: RoomService) -> FastAPI:
+def create_status_app(runtime: Runtime, settings: ServerSettings, livekit: RoomService) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.services = Services(runtime, settings, Admission(runtime.store, settings.max_calls))
     app.add_middleware(Guard, settings=settings)

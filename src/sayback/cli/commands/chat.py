@@ -31,7 +31,7 @@ def chat(
 
     out = sys.stdout
 
-    def show(event: "Event") -> None:
+    def show(event: Event) -> None:
         if line := json.dumps(event.to_json(), default=str) if json_lines else _in_words(event):
             print(line, file=out, flush=True)
 
@@ -64,7 +64,7 @@ async def _input_lines() -> AsyncIterator[str]:
         yield line
 
 
-def _in_words(event: "Event") -> str | None:
+def _in_words(event: Event) -> str | None:
     from sayback import events
 
     match event:

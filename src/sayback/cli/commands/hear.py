@@ -41,7 +41,7 @@ def hear(kind: Kind, files: Files = None, json: Json = False) -> None:
         raise typer.Exit(1)
 
 
-def _lines() -> Iterator[tuple[str, "Heard"]]:
+def _lines() -> Iterator[tuple[str, Heard]]:
     from sayback.heard import Heard, Source
 
     with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as lines:
@@ -49,12 +49,12 @@ def _lines() -> Iterator[tuple[str, "Heard"]]:
             yield line.rstrip("\n"), Heard(line.strip(), source=Source.TYPED)
 
 
-def _recordings(files: list[str], question: "Question") -> Iterator[tuple[str, "Heard | SaybackError"]]:
+def _recordings(files: list[str], question: Question) -> Iterator[tuple[str, Heard | SaybackError]]:
     from sayback.hearing import load_models
     from sayback.recordings import read_recording
     from sayback.speech.local.workers import LIVE
 
-    def listen(file: str) -> "Heard | SaybackError":
+    def listen(file: str) -> Heard | SaybackError:
         try:
             return question.listen(read_recording(file))
         except SaybackError as error:
@@ -64,7 +64,7 @@ def _recordings(files: list[str], question: "Question") -> Iterator[tuple[str, "
     yield from zip(files, LIVE.map(listen, files), strict=True)
 
 
-def _as_json(name: str, heard: "Heard", values: tuple["Guess", ...]) -> str:
+def _as_json(name: str, heard: Heard, values: tuple[Guess, ...]) -> str:
     return jsonlib.dumps(
         {
             "input": name,
@@ -76,7 +76,7 @@ def _as_json(name: str, heard: "Heard", values: tuple["Guess", ...]) -> str:
     )
 
 
-def _as_text(name: str, values: tuple["Guess", ...]) -> str:
+def _as_text(name: str, values: tuple[Guess, ...]) -> str:
     likely = [guess for guess in values[1:] if guess.probability >= 0.01]
     found = ", or ".join(f"{guess.value} ({guess.probability:.0%})" for guess in (*values[:1], *likely))
     return f"{name}: {found or 'no value'}"

@@ -73,7 +73,7 @@ class Recogniser:
         finally:
             over.set()
 
-    def listener(self, on_words: Callable[[Heard], None]) -> "LocalListener":
+    def listener(self, on_words: Callable[[Heard], None]) -> LocalListener:
         return LocalListener(self)
 
     def _spelled(
@@ -150,12 +150,12 @@ def _stretches(speech: Audio) -> Iterator[tuple[int, int]]:
     """The frames that may hold speech, in pieces that fit Whisper's window, cut in pauses."""
     spoken, start = np.flatnonzero(speech > MAYBE_SPEECH), 0
     while len(spoken):
-        start, end = max(start, spoken[0] - MARGIN), min(len(speech), spoken[-1] + 1 + MARGIN)
+        start, end = max(start, int(spoken[0]) - MARGIN), min(len(speech), int(spoken[-1]) + 1 + MARGIN)
         if end - start > LONGEST:
             half = start + LONGEST // 2
             end = half + int(np.convolve(speech[half : start + LONGEST], np.ones(9), "valid").argmin()) + 4
         inside = int(np.searchsorted(spoken, end))
-        yield start, min(end, spoken[inside - 1] + 1 + MARGIN)
+        yield start, min(end, int(spoken[inside - 1]) + 1 + MARGIN)
         spoken, start = spoken[inside:], end
 
 

@@ -19,7 +19,7 @@ CONTEXT = 64
 class SileroDetector:
     """What the model remembers of one call."""
 
-    vad: "Vad"
+    vad: Vad
     window: Audio = field(default_factory=lambda: np.zeros(CONTEXT + FRAME, np.float32))
     hidden: Audio = field(default_factory=lambda: np.zeros(128, np.float32))
     cell: Audio = field(default_factory=lambda: np.zeros(128, np.float32))

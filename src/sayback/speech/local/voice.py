@@ -24,9 +24,10 @@ class PiperVoice:
         """A `steady` voice says a text in the same way every time."""
         model, config = voice_files(name)
         session = open_session(model)
-        import piper  # after open_session, which must be the first to import onnxruntime
+        import piper_tts  # after open_session, which must be the first to import onnxruntime
 
-        self._piper = piper.PiperVoice(session, piper.PiperConfig.from_dict(json.loads(config.read_bytes())))
+        settings = piper_tts.PiperConfig.from_dict(json.loads(config.read_bytes()))
+        self._piper = piper_tts.PiperVoice(session, settings)
         if steady:
             self._piper.config.noise_scale = self._piper.config.noise_w_scale = 0.0
         self.rate = self._piper.config.sample_rate
@@ -37,7 +38,7 @@ class PiperVoice:
         clauses = [self._sound(clause, rate, speed) for clause in self._clauses(text)]
         return np.concatenate(clauses) if clauses else np.zeros(0, np.float32)
 
-    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         loop = asyncio.get_running_loop()
         lane = SOON
         for clause in await loop.run_in_executor(lane, self._clauses, text):
@@ -49,7 +50,7 @@ class PiperVoice:
         return [clause for sentence in self._piper.phonemize(words) for clause in _split(sentence)]
 
     def _sound(self, phonemes: list[str], rate: int, speed: float = 1.0) -> Audio:
-        from piper import SynthesisConfig
+        from piper_tts import SynthesisConfig
 
         ids = self._piper.phonemes_to_ids(phonemes)
         settings = SynthesisConfig(length_scale=self._piper.config.length_scale / speed)

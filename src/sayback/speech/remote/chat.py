@@ -61,7 +61,7 @@ async def _check(client: openai.AsyncClient, model: str | None, *, by_asking: bo
         if not model:
             raise
         return await _check(client, model, by_asking=True)
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         raise SaybackError(
             f"{client.base_url} is not an OpenAI-compatible API. Does it end in /v1?"
         ) from None

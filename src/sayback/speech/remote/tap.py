@@ -50,7 +50,7 @@ class Tap:
     def quiet_s(self) -> float:
         return self._clock() - self._heard_at
 
-    async def ws_connect(self, url: str, **options: Any) -> "_Socket":
+    async def ws_connect(self, url: str, **options: Any) -> _Socket:
         address = URL(url).update_query(self._query)
         socket = _Socket(await self._http.ws_connect(address, timeout=QUICK_CLOSE, **options), self)
         self._sockets.add(socket)

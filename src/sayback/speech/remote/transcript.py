@@ -16,7 +16,7 @@ class Piece:
     middles: tuple[float, ...] = ()
     """The middle of each word of the text."""
 
-    def after(self, earlier: "Piece") -> "Piece":
+    def after(self, earlier: Piece) -> Piece:
         """What this version of a stretch of speech adds to an earlier one."""
         words = self.text.split()
         if earlier.end is not None and len(self.middles) == len(words):

@@ -34,7 +34,7 @@ class PluginVoice:
         self._context = context
         self._closing: set[asyncio.Task[None]] = set()
 
-    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    async def speak(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         """A sentence that breaks off is said again from its start, so that every word is really played."""
         if not any(map(str.isalnum, text)):
             return
@@ -60,7 +60,7 @@ class PluginVoice:
             task.cancel()
         await asyncio.gather(*self._closing, return_exceptions=True)
 
-    async def _attempt(self, text: str, rate: int) -> AsyncGenerator[Audio, None]:
+    async def _attempt(self, text: str, rate: int) -> AsyncGenerator[Audio]:
         stream = self._context.run(self._start, text)
         resampler = None
         try:
@@ -76,7 +76,7 @@ class PluginVoice:
                 mono = from_pcm(pcm).reshape(-1, made.frame.num_channels).mean(axis=1)
                 if len(chunk := resampler.push(mono)):
                     yield chunk
-        except (GeneratorExit, asyncio.CancelledError):
+        except GeneratorExit, asyncio.CancelledError:
             self._close_soon(stream, self._run_out)
             raise
         except Exception:
@@ -102,8 +102,6 @@ class PluginVoice:
                 async with stream:
                     while run_out:
                         await anext(stream)
-                    # Before Python 3.12 a plugin misses a cancel that lands together with a chunk.
-                    await asyncio.wait_for(stream.aclose(), 0.02)
 
         task = asyncio.create_task(close())
         self._closing.add(task)

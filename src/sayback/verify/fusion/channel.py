@@ -97,5 +97,8 @@ def _skips(profile: Profile, fault: float) -> Table:
     """`skips[i, j]`: the chance that places i up to j hold nothing that was said."""
     codes = profile.chances.argmax(axis=1)
     stutters = np.append(1.0, np.where(codes[1:] == codes[:-1], STUTTER, 1.0))
-    passed = np.append(0.0, np.log(profile.absent + fault * ADDED * stutters).cumsum())
-    return np.asarray(np.triu(np.exp(np.minimum(passed - passed[:, None], 0.0))))
+    # In steps, because mypy takes minutes over these calls when they are nested.
+    empty: Table = profile.absent + fault * ADDED * stutters
+    passed: Table = np.append(0.0, np.log(empty).cumsum())
+    between: Table = np.minimum(passed - passed[:, None], 0.0)
+    return np.triu(np.exp(between))

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 from sayback.fields.base import Field, Reading
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, Slot
-
-K = TypeVar("K", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +22,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class SoFar(Generic[K]):
+class SoFar[K: Hashable]:
     """What was known when the caller made an edit."""
 
     chances: Mapping[K, float]
@@ -33,7 +31,7 @@ class SoFar(Generic[K]):
     """How much the caller's yeses spoke for the value."""
 
 
-class Model(Protocol[K]):
+class Model[K: Hashable](Protocol):
     def key(self, value: Field) -> K: ...
 
     def value(self, key: K) -> Field: ...

@@ -67,7 +67,7 @@ async def _take_call(
                 task.cancel()
 
 
-def _sample_caller(runtime: Runtime) -> "SimulatedCaller":
+def _sample_caller(runtime: Runtime) -> SimulatedCaller:
     from sayback.simulate.sample import sample_caller
 
     return sample_caller(runtime.agent, runtime.settings.region)
