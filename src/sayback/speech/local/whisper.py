@@ -13,6 +13,7 @@ from sayback.speech.local.mel import HOP, log_mel
 from sayback.speech.local.models import ADAPTER, whisper_folder
 from sayback.speech.local.sessions import open_session
 from sayback.speech.local.transcript import Token, Transcript
+from sayback.speech.local.workers import ENCODING_THREADS
 
 LONGEST_S = 30
 PADDING, STEP = 20, 4
@@ -39,9 +40,10 @@ class Whisper:
         self._folder = folder = whisper_folder(adapter)
         from tokenizers import Tokenizer
 
-        self._encoder, self._memory, self._decoder = (
-            open_session(folder / f"{name}.onnx") for name in ("encoder", "memory", "decoder")
+        self._encoder, self._memory = (
+            open_session(folder / f"{name}.onnx", threads=ENCODING_THREADS) for name in ("encoder", "memory")
         )
+        self._decoder = open_session(folder / "decoder.onnx")
         self._embeddings, self._places, self._written, self._senses = (
             np.load(folder / f"{name}.npy", mmap_mode="r").view(np.ndarray)
             for name in ("tokens", "places", "written", "senses")
