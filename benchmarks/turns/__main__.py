@@ -8,6 +8,7 @@ import asyncio
 import sys
 from collections import defaultdict
 from contextlib import AsyncExitStack
+from itertools import starmap
 from pathlib import Path
 
 from benchmarks.turns import report, servers
@@ -69,32 +70,31 @@ class Race:
 
     async def _form(self, stack, url, diary):
         """Sayback's questions decide what is said, and each peer is then told the same."""
-        rivals = self._rivals(stack, "short" if stack == "local" else "llm", "short")
-        queues, lines = {name: asyncio.Queue() for name in rivals}, asyncio.Semaphore(CALLS_AT_ONCE)
-
-        def pass_on(said):
-            for queue in queues.values():
-                queue.put_nowait(said)
+        at_once = min(len(self._callers), CALLS_AT_ONCE)
+        script, lines = [], asyncio.Semaphore(at_once)
 
         async def lead(caller):
             async with lines:
-                await roadside_call(url, *caller, self.tallies[stack, "form", "sayback"], diary, pass_on)
+                await roadside_call(
+                    url, *caller, self.tallies[stack, "form", "sayback"], diary, script.append
+                )
 
-        async with asyncio.TaskGroup() as calls:
-            for name in [*rivals] * 2:
-                tally = self.tallies[stack, "form", name]
-                calls.create_task(scripted_call(rivals[name], queues[name], tally, diary))
-            await asyncio.gather(*map(lead, self._callers))
-            pass_on(None)
-            pass_on(None)
+        async def follow(name, address):
+            turns, tally = iter(script), self.tallies[stack, "form", name]
+            await asyncio.gather(*(scripted_call(address, turns, tally, diary) for _ in range(at_once)))
+
+        await asyncio.gather(*map(lead, self._callers))
+        if stack == "local":  # Side by side, each would be timed on the cores that the others had left.
+            for name, address in self._rivals(stack, "short").items():
+                await follow(name, address)
+        else:
+            await asyncio.gather(*starmap(follow, self._rivals(stack, "llm", "short").items()))
 
     async def _open(self, stack, url, diary):
         async with asyncio.TaskGroup() as calls:
             for name, address in ({"sayback": url} | self._rivals(stack, "llm")).items():
-                queue = asyncio.Queue()
-                for said in (*self._questions, None):
-                    queue.put_nowait(said)
-                calls.create_task(scripted_call(address, queue, self.tallies[stack, "open", name], diary))
+                tally = self.tallies[stack, "open", name]
+                calls.create_task(scripted_call(address, self._questions, tally, diary))
 
     async def _overlap(self, stack, url, diary):
         async with asyncio.TaskGroup() as calls:

@@ -78,9 +78,9 @@ async def roadside_call(url, answers, written, tally, diary, passed_on=lambda sa
 
 
 async def scripted_call(url, turns, tally, diary):
-    """Say what comes from the queue `turns`, up to a None."""
+    """Calls may share an iterator of `turns`."""
     async with call(url) as client:
-        while said := await turns.get():
+        for said in turns:
             await turn(client, said, tally, diary)
 
 
