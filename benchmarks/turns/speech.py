@@ -58,7 +58,7 @@ class Studio:
         self.recorded = []
 
     def say(self, topic, speech: Speech, seed):
-        return self.keep(topic, speech, self._voices.say(speech, seed, len(self.recorded)))
+        return self.keep(topic, speech, _without_drone(self._voices.say(speech, seed, len(self.recorded))))
 
     def keep(self, topic, speech: Speech, audio):
         """Put it through a telephone line, with a hiss that makes each recording unlike any other."""
@@ -108,6 +108,16 @@ def topic_of(line):
 
 def _fluent(speech):
     return tuple(part if isinstance(part, str) else min(part, 0.15) for part in speech)
+
+
+def _without_drone(audio):
+    """After a short phrase and a silence, the synthetic voice may add a faint hum. It is no part of the words."""
+    power = np.square(audio[: len(audio) // STEP * STEP]).reshape(-1, STEP).mean(axis=1)
+    heard = np.flatnonzero(power > power.max() / 1000)
+    before_gaps = heard[:-1][np.diff(heard) > 30]
+    if len(before_gaps) and power[before_gaps[-1] + 1 :].max() < power.max() / 30:
+        return audio[: (before_gaps[-1] + 7) * STEP]
+    return audio
 
 
 def _with_pauses(speech, rng):

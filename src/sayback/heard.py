@@ -37,6 +37,8 @@ class Heard:
     """The line's risk between start and end. None means unknown, which counts as a rough line."""
     words: tuple[Guess, ...] = ()
     """Each word of the text with the recogniser's chance that it is right, where it gives them."""
+    longest_pause_s: float = 0.0
+    """The longest silence inside the turn."""
 
 
 @dataclass(frozen=True, slots=True)

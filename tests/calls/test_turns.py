@@ -67,6 +67,25 @@ def test_a_pause_inside_a_number_is_waited_out(gap):
     run_call(script)
 
 
+@pytest.mark.parametrize(("gap", "waits"), [(0.25, False), (0.8, True)])
+def test_a_caller_who_has_paused_in_a_plate_is_waited_for_after_six_characters(gap, waits):
+    async def script(rig):
+        await rig.listen()
+        await rig.answer(*DETAILS[:2])
+        lines = len(rig.of("saying"))
+        await rig.say("four tango romeo")
+        await asyncio.sleep(gap)
+        await rig.say("x-ray eight eight")
+        await asyncio.sleep(1.5 if waits else 0.45)
+        assert len(rig.of("saying")) == lines + (not waits)
+        if waits:
+            await rig.say("two")
+            await asyncio.sleep(0.35)
+            assert rig.field("plate").value == "4TRX882"
+
+    run_call(script)
+
+
 @after("yes")
 async def test_a_thinking_pause_gives_one_turn_and_one_reply(rig):
     await rig.say("I'm on I-95 north near the, um")

@@ -18,6 +18,8 @@ from sayback.words import phrases, plain
 CONTINUES_S = 1.7
 WHOLE_ENOUGH = 0.7
 """The confidence from which a value is taken to be finished."""
+HALTING_S = 0.5
+"""A caller who has paused this long inside a plate may do so again before its last character."""
 LEAD_IN_WORDS = 4
 """Up to this many words with no value in them may be leading up to it."""
 _GOES_ON = phrases(r"sorry|i mean|by|near|next to|just|past|outside|opposite|across")
@@ -66,6 +68,8 @@ def _of_value(slot: Slot, heard: Heard) -> Progress:
     if value is None:
         return Progress.COMPLETE
     progress = wholeness(value, heard.text)
+    if progress is Progress.LIKELY and value.alphabet and heard.longest_pause_s >= HALTING_S:
+        return Progress.UNFINISHED
     if progress is Progress.LIKELY and value.alphabet and is_rough(heard.risk):
         return Progress.UNSURE
     if progress is Progress.UNFINISHED or slot.belief.confidence >= WHOLE_ENOUGH:

@@ -121,6 +121,7 @@ class _Turn:
     progress: Progress = Progress.OPEN
     stretch: int = 0
     """The frames of sound since the latest gap."""
+    longest_pause_s: float = 0.0
     capped: bool = False
     settled: bool = False
     """Whether two looks running found a whole answer, so that what goes on is somebody else."""
@@ -173,6 +174,8 @@ class TurnPolicy:
                 self._turn.asked = self._turn.answered
                 decisions = [Resumed()]
             assert self._turn is not None
+            pause_s = t - self._run * FRAME_S - self._turn.end
+            self._turn.longest_pause_s = max(self._turn.longest_pause_s, pause_s)
             self._turn.end = t - fades * FRAME_S / 2
             self._turn.frames += 1
             self._turn.stretch = self._run
@@ -196,6 +199,7 @@ class TurnPolicy:
         turn = self._turn
         if turn is None or revision != turn.asked:
             return []
+        heard = replace(heard, longest_pause_s=turn.longest_pause_s)
         if not turn.frames:
             heard = replace(heard, confidence=0.0)  # Nobody was heard to speak: never a firm yes.
         turn.capped = turn.asked_at - turn.start >= LONGEST_TURN_S
