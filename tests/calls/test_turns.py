@@ -73,15 +73,15 @@ def test_a_caller_who_has_paused_in_a_plate_is_waited_for_after_six_characters(g
         await rig.listen()
         await rig.answer(*DETAILS[:2])
         lines = len(rig.of("saying"))
-        await rig.say("four tango romeo")
+        await rig.say("kilo tango romeo")
         await asyncio.sleep(gap)
-        await rig.say("x-ray eight eight")
+        await rig.say("four eight two")
         await asyncio.sleep(1.5 if waits else 0.45)
         assert len(rig.of("saying")) == lines + (not waits)
         if waits:
-            await rig.say("two")
+            await rig.say("nine")
             await asyncio.sleep(0.35)
-            assert rig.field("plate").value == "4TRX882"
+            assert rig.field("plate").value == "KTR4829"
 
     run_call(script)
 
