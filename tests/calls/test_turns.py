@@ -67,21 +67,22 @@ def test_a_pause_inside_a_number_is_waited_out(gap):
     run_call(script)
 
 
-@pytest.mark.parametrize(("gap", "waits"), [(0.25, False), (0.8, True)])
-def test_a_caller_who_has_paused_in_a_plate_is_waited_for_after_six_characters(gap, waits):
+@pytest.mark.parametrize(
+    ("rest", "gap", "wait_s"),
+    [("four eight two", 0.25, 0.28), ("four eight two", 0.8, 0.49), ("four eight kilo", 0.8, 1.9)],
+)
+def test_the_wait_for_a_seventh_character_follows_the_callers_pace_and_the_format(rest, gap, wait_s):
     async def script(rig):
         await rig.listen()
         await rig.answer(*DETAILS[:2])
         lines = len(rig.of("saying"))
         await rig.say("kilo tango romeo")
         await asyncio.sleep(gap)
-        await rig.say("four eight two")
-        await asyncio.sleep(1.5 if waits else 0.45)
-        assert len(rig.of("saying")) == lines + (not waits)
-        if waits:
-            await rig.say("nine")
-            await asyncio.sleep(0.35)
-            assert rig.field("plate").value == "KTR4829"
+        await rig.say(rest)
+        await asyncio.sleep(wait_s - 0.05)
+        assert len(rig.of("saying")) == lines
+        await asyncio.sleep(0.15)
+        assert len(rig.of("saying")) == lines + 1
 
     run_call(script)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sayback.fields import Location
+from sayback.fields import Location, Plate
 from sayback.heard import Heard, Source
 from sayback.turns.endpoint import Progress, dangles, hesitates, may_hesitate
 from sayback.turns.overlap import is_guess
@@ -18,8 +18,6 @@ from sayback.words import phrases, plain
 CONTINUES_S = 1.7
 WHOLE_ENOUGH = 0.7
 """The confidence from which a value is taken to be finished."""
-HALTING_S = 0.5
-"""A caller who has paused this long inside a plate may do so again before its last character."""
 LEAD_IN_WORDS = 4
 """Up to this many words with no value in them may be leading up to it."""
 _GOES_ON = phrases(r"sorry|i mean|by|near|next to|just|past|outside|opposite|across")
@@ -67,10 +65,8 @@ def _of_value(slot: Slot, heard: Heard) -> Progress:
     value = slot.value
     if value is None:
         return Progress.COMPLETE
-    progress = wholeness(value, heard.text)
-    if progress is Progress.LIKELY and value.alphabet and heard.longest_pause_s >= HALTING_S:
-        return Progress.UNFINISHED
-    if progress is Progress.LIKELY and value.alphabet and is_rough(heard.risk):
+    progress = wholeness(value, heard)
+    if progress in (Progress.LIKELY, Progress.WEIGHTY) and isinstance(value, Plate) and is_rough(heard.risk):
         return Progress.UNSURE
     if progress is Progress.UNFINISHED or slot.belief.confidence >= WHOLE_ENOUGH:
         return progress

@@ -65,6 +65,10 @@ class Plate(Code):
     def enough(self) -> bool:
         return len(self) > 1
 
+    @property
+    def has_known_format(self) -> bool:
+        return self.translate(_SHAPES) in self.formats()
+
     @classmethod
     def _runs(cls, text: str) -> list[Run]:
         """Those outside a phone number, and outside the description of a vehicle, such as "2015 BMW X5"."""
