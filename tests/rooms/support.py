@@ -152,6 +152,7 @@ class Client:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.room.disconnect()
+        self.ended.set()  # The room does not always report its own leaving.
 
     def _start(self, work):
         self._tasks.append(asyncio.create_task(work))
