@@ -63,8 +63,7 @@ class Studio:
     def keep(self, topic, speech: Speech, audio):
         """Put it through a telephone line, with a hiss that makes each recording unlike any other."""
         audio = degrade(np.pad(audio, (STEP * 4, STEP * 4 + -len(audio) % STEP)), named_line("clean"))
-        power = np.square(audio).reshape(-1, STEP).mean(axis=1)
-        loud = np.flatnonzero(power > power.max() / 1000)
+        _, loud = _loudness(audio)
         hiss = np.random.default_rng(len(self.recorded)).normal(0, 2e-4, len(audio)).astype(np.float32)
         audio = from_pcm(to_pcm(audio + hiss))
         text = " ".join(part for part in speech if isinstance(part, str))
@@ -110,11 +109,16 @@ def _fluent(speech):
     return tuple(part if isinstance(part, str) else min(part, 0.15) for part in speech)
 
 
+def _loudness(audio):
+    """The power of each step, and the steps that are within 30 dB of the loudest."""
+    power = np.square(audio[: len(audio) // STEP * STEP]).reshape(-1, STEP).mean(axis=1)
+    return power, np.flatnonzero(power > power.max() / 1000)
+
+
 def _without_drone(audio):
     """After a short phrase and a silence, the synthetic voice may add a faint hum. It is no part of the words."""
-    power = np.square(audio[: len(audio) // STEP * STEP]).reshape(-1, STEP).mean(axis=1)
-    heard = np.flatnonzero(power > power.max() / 1000)
-    before_gaps = heard[:-1][np.diff(heard) > 30]
+    power, loud = _loudness(audio)
+    before_gaps = loud[:-1][np.diff(loud) > 30]
     if len(before_gaps) and power[before_gaps[-1] + 1 :].max() < power.max() / 30:
         return audio[: (before_gaps[-1] + 7) * STEP]
     return audio
