@@ -35,6 +35,8 @@ ONSET, OFFSET = 0.5, 0.35
 """The chance of speech at which it begins, and under which it ends."""
 LEAD_IN_FRAMES, CROWDED_LEAD_IN_FRAMES, CLOSE_FRAMES = 10, 16, 8
 """Where others talk, a turn opens only at the caller's first loud syllable, so it reaches further back."""
+REACH_FRAMES = 125
+"""There, a value also takes in this much of the caller's speech that was too soft, or was said over the agent."""
 WORD_FRAMES = 40
 """A turn that is longer than this, with its lead-in and its pause, is more than one word."""
 LIKELY_PAUSE_S = 0.1
@@ -74,8 +76,8 @@ class Ears:
         self._listener = stack.listener(lambda heard: self._act(self.policy.words(self._time(), heard)))
         self._inlet = Inlet()
         self._unsent: list[Audio] = []
-        self._t = 0.0
-        self._recent: deque[Audio] = deque(maxlen=CROWDED_LEAD_IN_FRAMES)
+        self._t = self._taken_to = 0.0
+        self._recent: deque[Audio] = deque(maxlen=REACH_FRAMES)
         self._turn: list[Audio] = []
         self._speaking = self._wants_a_word = False
         self._overlap_at: float | None = None
@@ -156,10 +158,8 @@ class Ears:
         fades = (
             sounds and not self._fade.is_faint(level) and self._fade.is_faint(level_db(frame[FRAME // 2 :]))
         )
-        is_caller = self._foreground.crowded(t)
-        self._act(
-            self.policy.frame(t, sounds, fades=fades, lingers=voiced and not sounds, is_caller=is_caller)
-        )
+        loud_at = self._foreground.loud_at if self._foreground.crowded(t) else None
+        self._act(self.policy.frame(t, sounds, fades=fades, lingers=voiced and not sounds, loud_at=loud_at))
 
     def _act(self, decisions: list[Decision]) -> None:
         for decision in decisions:
@@ -167,8 +167,7 @@ class Ears:
                 case Began(start):
                     over_agent = self._hearer.sounding and self._hearer.talking_over(start)
                     self._overlap_at = start if over_agent else None
-                    crowded = self._foreground.crowded(self._t)
-                    self._turn = list(self._recent)[0 if crowded else -LEAD_IN_FRAMES :]
+                    self._turn = self._lead_in()
                 case Yield():
                     self._hearer.on_yield()
                 case Resumed() if self._recognising:
@@ -183,11 +182,20 @@ class Ears:
                 case Taken(heard):
                     if is_firm(heard.text) and not self.crowded:
                         self._foreground.claim(heard.start)
+                    self._taken_to = heard.end
                     self._end_turn()
                     self._hearer.on_turn(heard)
                 case Dropped():
                     self._end_turn()
                     self._hearer.on_no_turn(decision)
+
+    def _lead_in(self) -> list[Audio]:
+        """The sound before a turn opened, but none of the last turn's, whose last word would be heard twice."""
+        wanted, per_s = float(LEAD_IN_FRAMES), RATE / FRAME
+        if self._foreground.crowded(self._t):
+            rising_s = 0.0 if self._wants_a_word else self._t - self._foreground.rose_at
+            wanted = max(CROWDED_LEAD_IN_FRAMES, LEAD_IN_FRAMES + rising_s * per_s)
+        return list(self._recent)[-max(round(min(wanted, (self._t - self._taken_to) * per_s)), 1) :]
 
     def _is_aside(self) -> bool:
         """Whether the turn began over the agent, and has never been as loud as the caller is."""

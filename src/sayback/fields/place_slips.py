@@ -6,6 +6,7 @@ _POINT = r"(?:north|south|east|west)"
 _UNIT = r"(?:one|two|three|four|five|six|seven|eight|nine)"
 _NUMBER = r"(?=[\s,.-]*(?:\d|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b))"
 _NUMBERED = r"\b(?:I|interstate|route|highway|US|exit|marker)(?: is)?(?:,? u[hm]+,?)?[ -]"
+_NO_DISTANCE = r"\b(?! ?(?:miles?|minutes?|blocks?|\d|\.\d))"
 _MILE = r"(?:mi[a-z]{1,3}|my(?: ?own| old|[eo]l?)?|mayo|nile|while|mall|mild?|bio|lion)"
 _SLIPS = tuple(
     (re.compile(pattern, re.IGNORECASE), meant)
@@ -19,9 +20,11 @@ _SLIPS = tuple(
         (r"(?<=marker )(\d)\.(\d\d)\b", r"\1\2"),
         (rf"\b(I|route|highway|exit|marker)[ -](?:six|6) to (?={_UNIT}\b)", r"\1 sixty "),
         (rf"({_NUMBERED}[68]) to (\d)\b", r"\1\2"),
-        (rf"({_NUMBERED}[6-9]) [dt] (\d)\b", r"\1\2"),
-        (rf"({_NUMBERED}\d) oh (\d)\b", r"\g<1>0\2"),
-        (rf"({_NUMBERED}\d) (\d)(?: ?(\d))?\b(?! ?(?:miles?|minutes?|blocks?|\d))", r"\1\2\3"),
+        (rf"({_NUMBERED}[6-9]) [dte] (\d){_NO_DISTANCE}", r"\1\2"),
+        (rf"({_NUMBERED}\d),? oh,? (\d)\b", r"\g<1>0\2"),
+        (rf"({_NUMBERED}\d) (\d)(?: ?(\d))?{_NO_DISTANCE}", r"\1\2\3"),
+        (rf"({_NUMBERED}\d?[2-9])0[ -]([1-9]){_NO_DISTANCE}", r"\1\2"),
+        (rf"({_NUMBERED}\d\d)-(\d){_NO_DISTANCE}", r"\1\2"),
         (r"(?<=\d) (?=sorry\b|i mean\b)", ", "),
         (r"\bsixty (\d)\b", r"6\1"),
         (r"\bthat'?s (?=mile marker|exit)", "at "),

@@ -22,7 +22,7 @@ _KNOWN_FORMAT = 0.3
 _SHAPES = str.maketrans(LETTERS_AND_DIGITS, "A" * 26 + "9" * 10)
 _ROAD = re.compile(r"(?:I|US|SR)\d{1,3}[NSEW]?|(?:HWY|RTE)\d+")
 _PHONE = re.compile(
-    r"(?i)\b(?:phone number|(?:call|reach) me (?:at|on))\b(?:(?!plate|tag|licen|registration|\b(?!i\b|a\b)[a-z]\b).)*"
+    r"(?i)\b(?:phone number|(?:call|reach) me)\b(?:(?!plate|tag|licen|registration|\b(?!i\b|a\b)[a-z]\b).)*"
 )
 _VANITY = re.compile(
     r"(?i)\b(?:(?:vanity|custom|personali[sz]ed)(?: license)? (?:plate|tag|one)"

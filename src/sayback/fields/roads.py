@@ -38,6 +38,7 @@ _NOT_A_NAME = (
 ) - {"front"}
 _DIGITS = r"(\d(?:(?:-\d\d?| \d)\b(?! (?:miles?|blocks?)))+|\d+)"
 _RULES = (
+    (rf"\b({_TYPE})(?: \1)+\b", lambda m: m[1]),
     (rf"\b(?:i|eye|(?:in|en)[a-z]{{1,4}}[ -]?s?tate)[ -]?{_DIGITS}", lambda m: "I-" + _bare(m[1])),
     (rf"\bu\.? ?s\.?[ -]?(?:(?:route|highway) )?{_DIGITS}", lambda m: "US " + _bare(m[1])),
     (rf"\b(sr|fm|cr)[ -]?{_DIGITS}", lambda m: f"{m[1].upper()} {_bare(m[2])}"),

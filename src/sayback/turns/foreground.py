@@ -8,12 +8,14 @@ BLOCK_S, MEMORY_S = 0.5, 30.0
 """The caller's level is judged by the peak of each block of the speech in memory."""
 USUAL_PEAK_DB, USUAL_UNTIL_S = -21.0, 10.0
 """What is expected of a caller who has not spoken yet, and for how long."""
-MARGIN_DB, NARROWEST_DB, WIDEST_DB = 4.0, 2.5, 8.0
+MARGIN_DB, NARROWEST_DB, WIDEST_DB = 4.0, 4.0, 8.0
 """How far under the caller's usual peak a voice stays to be somebody else's, and its limits once theirs is known."""
-OTHERS_BLOCKS, OTHERS_RANK, OVER_OTHERS_DB = 5, 0.8, 4.5
+OTHERS_BLOCKS, OTHERS_RANK, OVER_OTHERS_DB = 5, 0.6, 5.0
 """Their peak is known from this many blocks over the agent, taken at this rank. The caller's stands this far above."""
 SPEAKING_EASE_DB, SPEAKING_S = 1.5, 0.9
 """The caller may be this much quieter in mid-speech."""
+NEARLY_DB = 2.0
+"""Speech that is this little too quiet, just before the caller's, may be its soft beginning."""
 SPREAD_DB = 5.0
 """Peaks this close to the loudest are the caller's."""
 HOLD_S, LONG_HOLD_S = 0.4, 1.2
@@ -37,7 +39,9 @@ class Foreground:
         self._others: dict[int, float] = {}
         self._loud: deque[float] = deque(maxlen=SENTENCE_FRAMES)
         self._overheard: deque[float] = deque(maxlen=CROWDED_FRAMES)
-        self.loud_at = self._paused_at = self._voiced_at = -math.inf
+        self.loud_at = self._paused_at = self._voiced_at = self._nearly_at = -math.inf
+        self.rose_at = math.inf
+        """When the latest run of speech that is about as loud as the caller's began."""
 
     def admits(self, t: float, level_db: float, *, voiced: bool, over_agent: bool, crowded: bool) -> bool:
         """Whether the frame that ends at `t` is the caller's speech."""
@@ -48,7 +52,9 @@ class Foreground:
         self._peaks = _noted(self._peaks, block, level)
         self._others = _noted(self._others, block, level if over_agent else None)
         self._paused_at, self._voiced_at = t if t - self._voiced_at > PAUSE_S else self._paused_at, t
-        if level >= self._bar(t) - (SPEAKING_EASE_DB if t - self.loud_at <= SPEAKING_S else 0):
+        if level >= (bar := self._bar(t)) - NEARLY_DB:
+            self.rose_at, self._nearly_at = t if t - self._nearly_at > SPEAKING_S else self.rose_at, t
+        if level >= bar - (SPEAKING_EASE_DB if t - self.loud_at <= SPEAKING_S else 0):
             self.loud_at = t
             self._loud.append(t)
         runs_on, quiet_s = self.loud_at >= self._paused_at, t - self.loud_at

@@ -26,6 +26,8 @@ NOISE_S, MUMBLE_S = 0.3, 0.5
 """The silence that ends a sound with no words, and the length from which it is asked about."""
 LONGEST_TURN_S = 20.0
 GOES_ON_S = 0.9
+LAST_WORD_S = 0.3
+"""Words that were looked at this soon after the caller's last loud sound may stop short of the end."""
 CHATTER_S = 1.5
 """While others talk without a pause, how often their words are looked at."""
 
@@ -137,7 +139,8 @@ class TurnPolicy:
         self._wary_until = 0.0
         self._unbroken_until = 0.0
         self._taken_at = self._backchannel_at = -math.inf
-        self._lingers = self._is_caller = False
+        self._lingers = False
+        self._loud_at: float | None = None
 
     @property
     def open(self) -> bool:
@@ -153,14 +156,20 @@ class TurnPolicy:
         return self.holding and self._run >= ONSET_FRAMES
 
     def frame(
-        self, t: float, voiced: bool, *, fades: bool = False, lingers: bool = False, is_caller: bool = False
+        self,
+        t: float,
+        voiced: bool,
+        *,
+        fades: bool = False,
+        lingers: bool = False,
+        loud_at: float | None = None,
     ) -> list[Decision]:
         """`fades` if the sound is over by the middle of the frame.
 
         `lingers` while the sound has faded but the detector holds on, as it does inside a word.
-        `is_caller` when the others who are talking are known to be quieter than this.
+        `loud_at` is when the caller was last heard, if the others who are talking are known to be quieter.
         """
-        self._lingers, self._is_caller = lingers, is_caller
+        self._lingers, self._loud_at = lingers, loud_at
         self._run = self._run + 1 if voiced else 0
         if voiced and t < self._unbroken_until:
             self._unbroken_until = t + CHATTER_S
@@ -230,7 +239,7 @@ class TurnPolicy:
         self._turn = None
 
     def _begin(self, start: float, end: float, frames: int = 1) -> list[Decision]:
-        goes_on = self._is_caller and start - self._taken_at <= GOES_ON_S
+        goes_on = self._loud_at is not None and start - self._taken_at <= GOES_ON_S
         chatter = self._crowded(end) and self._room.talking_over(start) and not goes_on
         self._turn = _Turn(start, end, frames, chatter=chatter, goes_on=goes_on, asked_at=start)
         return [Began(start)]
@@ -269,7 +278,8 @@ class TurnPolicy:
         if turn.capped:
             self._unbroken_until = t + CHATTER_S
             return self._end(Taken(heard))
-        if turn.settled and self._crowded(t):
+        is_still_talking = self._loud_at is not None and self._loud_at > heard.end - LAST_WORD_S
+        if turn.settled and self._crowded(t) and not is_still_talking:
             return self._end(Taken(heard))
         if turn.answered != self._revision or self._run or self._lingers:
             return []

@@ -35,7 +35,8 @@ RIVAL_SHARE = 0.12
 """How much of all the doubt must lie with the option that a question offers against `best`."""
 DOUBTFUL = 0.97
 """A character less sure than this deserves an anchor word."""
-SETTLED = 0.998
+NEARLY_SETTLED, SETTLED = 0.9, 0.998
+"""From the first, a part is asked for only if the doubt lies there. From the second, none is."""
 SHORTLIST = 40
 SHOWN = 5
 
@@ -102,6 +103,10 @@ class Belief:
             _barred=self._barred | {self._best},
             _leader=None,
         )
+
+    def unagreed(self) -> Self:
+        """Without the yeses so far."""
+        return replace(self, _yeses={})
 
     def agree(self, strength: float) -> Self:
         """Count a yes to the read-back of `best`. `strength` is the chance that it really was a yes."""
@@ -231,7 +236,9 @@ class Belief:
         if _topic(doubt) in self._answered:
             return False
         if not doubt.options:
-            return doubt.gain >= WORTH_ASKING / 2 and self.confidence < SETTLED
+            is_the_doubt = doubt.gain - self.confidence >= RIVAL_SHARE * (1 - self.confidence)
+            is_needed = self.confidence < NEARLY_SETTLED or (self.confidence < SETTLED and is_the_doubt)
+            return doubt.gain >= WORTH_ASKING / 2 and is_needed
         rival = fillers(self._shortlist, doubt.slot).get(doubt.options[-1], 0.0)
         return (
             self._best is not None

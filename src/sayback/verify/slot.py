@@ -124,7 +124,11 @@ class Slot:
 
     def hear(self, heard: Heard, reading: Reading | None) -> Slot:
         belief = self.belief.hear(heard, reading)
-        return self if belief is self.belief else self._given(belief, heard)
+        if belief is self.belief:
+            return self
+        if self._takes_back(reading):
+            return replace(self, agreed=None)._given(belief.unagreed(), heard)
+        return self._given(belief, heard)
 
     def revise(self, value: Field, heard: Heard) -> Slot:
         """Apply an edit. The parts that it leaves alone are no better known than they were."""
@@ -188,6 +192,15 @@ class Slot:
             event = replace(event, words=heard.text, start=heard.start, end=heard.end, risk=heard.risk)
             event = replace(event, source=heard.source.value if step != "read_back" else None)
         return replace(self, news=(*self.news, event))
+
+    def _takes_back(self, reading: Reading | None) -> bool:
+        """Whether the caller, unasked, gives another value than the one that they agreed to."""
+        if reading is None or self.agreed is None or self.steps[-1:] == (Step.RETELL,):
+            return False
+        old, new = self.agreed.parts(), reading.value.parts()
+        if old or new:
+            return any(old[name] != new[name] for name in old.keys() & new.keys())
+        return reading.value.enough and reading.value != self.agreed
 
     def _given(self, belief: Belief, heard: Heard) -> Slot:
         is_pieced = self.piece is not None and heard.source is Source.SPEECH

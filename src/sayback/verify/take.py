@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from sayback.fields import Field, Location, Reading, read_characters
+from sayback.fields import Field, Location, Phone, Reading, read_characters
 from sayback.heard import Heard, Source, joined
 from sayback.verify.form import Form
 from sayback.verify.fusion.mentions import REST, WHOLE, parts_of
@@ -17,6 +17,8 @@ from sayback.words import phrases, plain
 
 ALIKE = 50
 """How like the old value, out of 100, a bare new one must be to count as its correction."""
+SAME_PLATE = 70
+"""The same for a string of digits, and a value with letters in it."""
 NEARLY_RIGHT = 0.4
 UNASKED = 0.9
 """How sure the parser must be of a value that answers the next question rather than this one."""
@@ -144,6 +146,9 @@ class Take:
             heard, reading = _continued(slot, slot.piece, replace(heard, text=text))
         if reading is None or (whole and not (reading.complete and reading.value.enough)):
             return
+        if checking and self._is_start_of_number(slot, reading.value):
+            self.complete = False
+            return
         after = slot.hear(heard, reading)
         if reading.value.enough or _is_made_whole(after, heard, slot):
             self.attempts[name] = heard, reading
@@ -152,6 +157,17 @@ class Take:
             self._put(replace(slot, piece=heard), replace(reading, complete=False))
         else:
             self.complete &= reading.complete
+
+    def _is_start_of_number(self, slot: Slot, new: Field) -> bool:
+        """Digits that follow a plate, with no word of correction, are part of the phone number that is still due."""
+        return (
+            self._heard.source is Source.SPEECH
+            and bool(slot.kind.alphabet and slot.value and not slot.value.spelling().isdigit())
+            and new.isdigit()
+            and _likeness(new, slot.value) < SAME_PLATE
+            and not corrects(self._heard.text)
+            and any(issubclass(each.kind, Phone) for each in self.form.missing)
+        )
 
     def _starts_again(self, slot: Slot) -> bool:
         """A bare piece mends a value that is nearly right. Otherwise it is another attempt, or the start of one."""

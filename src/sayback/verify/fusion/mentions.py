@@ -12,7 +12,8 @@ from sayback.fields import Choice, Field, Reading, Vehicle, read_characters
 from sayback.fields.catalog import catalog
 from sayback.fields.numbers import is_teen_or_ten, numeral_words
 from sayback.heard import Heard
-from sayback.verify.fusion.trust import is_exact, trust, trust_in
+from sayback.verify.fusion.street_names import common_alikes
+from sayback.verify.fusion.trust import is_exact, risk_of, trust, trust_in
 
 WHOLE = ""
 """The name of the only part of a value that has no others."""
@@ -40,8 +41,17 @@ ROUND = 2.5
 """How much likelier a fifteen or a fifty is to be wrong, for it may be the other or have lost its end."""
 LOST_EIGHT = 0.07
 """The least odds of a lost "eight", whatever the speller says: it loses the same ones."""
+LOST_END = 0.05
+"""Against the line's risk, the least odds that a number has lost its end, as "forty" does to become "four"."""
+COMMON_NAME = 0.3
+"""The least odds of a common street, when an uncommon one that sounds like it was heard."""
+STREETS = ("road", "cross street")
+STRAY, BESIDE_A_STRAY = 0.7, 0.15
+"""The least chance of a fault in a number that belongs to no part, and in the parts that it may have come off."""
 NUMERAL = re.compile(r"\d+")
+_ENDS_LIKE_A_TEN = re.compile(r"[1-4]?[46789]")
 _TENS = re.compile(r"\d?[2-9]0")
+_STRAY = re.compile(r"(?:\d,?|\bto|\bnear) (\d+)(?=$|,| (?:\w+bound|at|near|by|just|past|on)\b)")
 _NAME = re.compile(r"\b[A-Z\d]\w*")
 
 Odds = dict[str, float]
@@ -84,6 +94,7 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
         sure **= 2  # What came before the number was lost, and a digit may have gone with it.
     odds, is_choice = {}, issubclass(kind, Choice)
     listed = is_choice or ("make" in first and kind.prior(readings[0].value) == 1)
+    has_a_stray = not is_exact(heard) and first.get(REST) in _STRAY.findall(readings[0].value)
     for name, text in first.items():
         own = (
             trust_in(heard.text if is_choice else text, heard, listed=listed)
@@ -91,7 +102,11 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
             else None
         )
         chance = fault(sure, name, first) if own is None else 1 - own * certainty ** (1 / len(first))
+        if has_a_stray and NUMERAL.search(text):
+            chance = max(chance, STRAY if name == REST else BESIDE_A_STRAY)
         odds[name] = heard_odds(text, chance, heard, [rival.get(name, text) for rival in rivals])
+        if name in STREETS and not is_exact(heard):
+            odds[name] |= dict.fromkeys(common_alikes(text), odds[name][text] * COMMON_NAME)
     return Mention(readings[0].value, odds, sure)
 
 
@@ -112,7 +127,10 @@ def heard_odds(text: str, fault: float, heard: Heard, rivals: Sequence[str] = ()
         for number, chance in spelled_numbers(heard, numbers[0]).items():
             option = NUMERAL.sub(number, text)
             odds[option] = odds.get(option, 1.0) * (1 + chance / SPELLER_FLOOR) ** SPELLER_SAY
-    return odds | {each: max(odds[each], odds[text] * LOST_EIGHT) for each in longer}
+    least = dict.fromkeys(longer, LOST_EIGHT)
+    if not is_exact(heard) and _ENDS_LIKE_A_TEN.fullmatch(text):
+        least[f"{text}0"] = LOST_END * risk_of(heard)
+    return odds | {each: max(odds.get(each, 1.0), odds[text] * share) for each, share in least.items()}
 
 
 def _with_an_eight(text: str) -> list[str]:

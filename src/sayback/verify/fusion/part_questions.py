@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz
 
 from sayback.fields import Field
+from sayback.fields.place_words import COMPASS
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
 from sayback.verify.fusion.mentions import (
     NUMERAL,
+    STREETS,
     WHOLE,
     digits_in,
     heard_odds,
@@ -19,6 +21,7 @@ from sayback.verify.fusion.mentions import (
     spelled_words,
 )
 from sayback.verify.fusion.model import Answer
+from sayback.verify.fusion.street_names import one_letter_off, sounds_alike
 from sayback.verify.fusion.trust import is_exact, trust
 from sayback.words import plain
 
@@ -27,6 +30,10 @@ NUMBERED = ("exit", "mile marker")
 SPELL = "Please spell just the {}, letter by letter."
 LONGEST_NUMBER = 7
 """Words. A longer turn holds more than the number that was asked for."""
+NEAR_MISS = 70
+"""How alike, out of 100, an answer and the number that it replaces must be for one to be the other misheard."""
+MISSPELLED, MISSPELLED_AFTER_A_NO = 1.2, 0.1
+"""The odds of a common street, against a rare one that was spelled with one letter of difference."""
 _DENIED = re.compile(r"(?i)\bnot\b[^,.;]*")
 
 
@@ -41,7 +48,8 @@ class Part:
 def either_or(chances: Mapping[Key, float], best: Key, value: Callable[[Key], Field]) -> Iterator[Doubt]:
     for name, own in best:
         part = Part(name)
-        if rival := next((text for text in fillers(chances, part) if text not in (own, "")), None):
+        rival = next((text for text in fillers(chances, part) if text not in (own, "")), None)
+        if rival and not (name in STREETS and sounds_alike(own, rival)):
             said = {
                 text: _say(value(tuple({**dict(best), name: text}.items())), name) for text in (own, rival)
             }
@@ -75,7 +83,7 @@ def open_question(name: str, own: str, gain: float) -> Doubt:
     return Doubt(question, keyed, (), gain, Part(name), (), own)
 
 
-def part_named(doubt: Doubt, heard: Heard, value: Field) -> Answer | None:
+def part_named(doubt: Doubt, heard: Heard, value: Field, *, refused: bool = False) -> Answer | None:
     """What a short answer puts in the doubtful part: an option, or something that was not offered."""
     assert isinstance(doubt.slot, Part)
     name, own = doubt.slot.name, (*doubt.options, doubt.instead_of)[0]
@@ -83,7 +91,18 @@ def part_named(doubt: Doubt, heard: Heard, value: Field) -> Answer | None:
     if not (found := _part_in(heard, name, own, doubt.options, value)):
         return None
     name, text = found
-    odds = heard_odds(text, 1e-5 if is_exact(heard) else (1 - trust(heard)) * 0.3, heard)
+    # A short answer that is misheard is most often taken for the other option, or for a part of what was said before.
+    offered = [each for each in (*doubt.options, own) if name == doubt.slot.name and each]
+    rivals = [
+        each
+        for each in offered
+        if doubt.options or (NUMERAL.search(each) and fuzz.ratio(each, text) >= NEAR_MISS)
+    ]
+    odds = heard_odds(text, 1e-5 if is_exact(heard) else (1 - trust(heard)) * 0.3, heard, rivals)
+    if name in STREETS and not is_exact(heard):
+        odds |= dict.fromkeys(
+            one_letter_off(text, own), odds[text] * (MISSPELLED_AFTER_A_NO if refused else MISSPELLED)
+        )
     return Answer(Part(name), {option: each / odds[text] for option, each in odds.items()}, 1 / odds[text])
 
 
@@ -125,12 +144,12 @@ def _spelled_name(heard: Heard, name: str, own: str) -> str | None:
     letters = spelled_words(heard)
     if name in NUMBERED or NUMERAL.search(own) or not own or not letters:
         return None
-    first, _, sort = own.partition(" ")
-    if first.upper() in (*letters, *(guess.value for guess in heard.spelled)) or first.upper().startswith(
-        letters[0]
-    ):
-        return own
-    return f"{letters[0].title()} {sort}".strip()
+    words = own.split()
+    at = max(range(max(len(words) - 1, 1)), key=lambda at: fuzz.ratio(words[at].upper(), letters[0]))
+    guesses = [*letters, *(guess.value for guess in heard.spelled)]
+    if words[at].upper() not in guesses and not words[at].upper().startswith(letters[0]):
+        words[at] = letters[0].title()
+    return " ".join(words if words[0].lower() in COMPASS or len(words) > 3 else words[at:])
 
 
 def _number_in(heard: Heard) -> str:

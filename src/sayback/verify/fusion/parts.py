@@ -149,7 +149,7 @@ class Parts:
             yield open_question(self._needs[0][0], "", A_START * (1 - confidence))
 
     def named(self, doubt: Doubt, heard: Heard) -> Answer | None:
-        return part_named(doubt, heard, self._frame.value)
+        return part_named(doubt, heard, self._frame.value, refused=bool(self.rejected))
 
     @cached_property
     def _needs(self) -> tuple[tuple[str, ...], ...]:

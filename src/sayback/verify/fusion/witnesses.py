@@ -30,7 +30,7 @@ LOST_END = 0.3
 """Against the line's risk, the chance that a value which could be longer has lost a character at an end."""
 POOR = 0.35
 """A transcript with less confidence is no guide to where the value lies."""
-TWINS = {"F": ("S", 0.15), "S": ("F", 0.08), "M": ("N", 0.1), "N": ("M", 0.05), "A": ("8", 0.01)}
+TWINS = {"F": ("S", 0.15), "S": ("F", 0.08), "M": ("N", 0.2), "N": ("M", 0.05), "A": ("8", 0.01)}
 _DIGIT_LIKE = {"H": "8", "A": "8", "O": "0", "Q": "2"}
 SPELLER_TRUST = 0.98
 """How often a value that the speller is sure of is right."""
