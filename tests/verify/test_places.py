@@ -133,3 +133,15 @@ def test_a_phone_number_begun_in_the_same_breath_is_no_plate():
     call = Script(PLACE, CAR)
     call.speak("1 5 H J 7 2 2, you can call me 8 0 2 2 1 2", **CLEAR)
     assert call.slot("plate").value == "15HJ722"
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("Route 1 southbound bound near exit 78", "Route 1 southbound near exit 78"),
+        ("I-405 northbound northbound at exit 83", "I-405 northbound at exit 83"),
+        ("The exit is 90.", "exit 90"),
+    ],
+)
+def test_a_place_is_stored_without_the_words_around_its_parts(text, place):
+    assert Location.parse(text, asked=True).value == place

@@ -29,6 +29,8 @@ _SLIPS = tuple(
         (r"\bsixty (\d)\b", r"6\1"),
         (r"\bthat'?s (?=mile marker|exit)", "at "),
         (rf"\b({_POINT})[\s,-]*(?:sound|found|down|town|round|ground|bounds|mound|spound)\b", r"\1bound"),
+        (rf"\b({_POINT})bound(?:,? (?:\1|on|off)?bound\b)+", r"\1bound"),
+        (r"\bthe exit is(?= \d)", "exit"),
         (r"(?<=\d),? (?:is|he's|ease) ?(?:found|bound)\b", " eastbound"),
         (r"(?<=\b(?:by|at) )x[ -]?(?=\d{1,3}\b)", "exit "),
         (r"\b(?:ruth|rooch|roots?|roof|rude|rout|routes)[\s,]+(?=\d)", "Route "),
