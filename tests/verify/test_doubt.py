@@ -3,7 +3,7 @@
 import pytest
 
 from sayback.fields import Email, Location, Phone, Plate, Vehicle
-from sayback.heard import Heard, Source
+from sayback.heard import Guess, Heard, Source
 from tests.verify.test_belief import edit, hear, spelled
 
 
@@ -119,3 +119,16 @@ def test_a_vehicle_is_repaired_by_its_doubtful_part():
 def test_other_kinds_are_offered_as_whole_values():
     belief = hear(hear(Email, "jo@example.com"), "joe@example.com")
     assert answer(belief, "2", source=Source.KEYPAD).best == "jo@example.com"
+
+
+def test_a_bare_digit_that_is_heard_as_before_settles_less_than_a_key():
+    belief = hear(
+        Phone, "202 555 0163", spelled=(Guess("2025550163", 0.5), Guess("2025550133", 0.47)), risk=0.4
+    )
+    assert belief.doubt().options == ("6", "3")
+    spoken = answer(belief, "6.", confidence=0.5, spelled=(Guess("6", 0.99),))
+    keyed = answer(belief, "1", source=Source.KEYPAD)
+    assert spoken.best == keyed.best == "+12025550163"
+    assert spoken.candidates[1].value == "+12025550133"
+    assert spoken.candidates[1].probability > 0.01
+    assert keyed.confidence > spoken.confidence

@@ -10,7 +10,7 @@ import numpy as np
 from sayback.fields import read_characters, say_character
 from sayback.fields.letters import ANCHORS, HOMOPHONES
 from sayback.fields.numbers import ORDINALS
-from sayback.heard import Heard
+from sayback.heard import Heard, Source
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
 from sayback.verify.fusion.confusions import Alphabet
 from sayback.verify.fusion.model import Answer
@@ -23,6 +23,8 @@ NTH = {number - 1: word for word, number in ORDINALS.items() if number < 20} | {
     -2: "second to last",
 }
 _DENIED = re.compile(r"(?i)\b(?:not|isn't|wasn't)\b[^,.;]*?(?=[,.;]|\bbut\b|\bit's\b|$)")
+MISHEARD_AGAIN = 0.2
+"""Against the distrust in a bare answer, the chance that it is misheard just as that character was before."""
 _FRAME = re.compile(
     r"(?i)\b(?:it's|it is|it was|that's|was|is) an?\b(?! as in)(?= \w)|\b(?:first|second|last|that) one\b"
 )
@@ -91,6 +93,9 @@ def character_named(doubt: Doubt, heard: Heard, alphabet: Alphabet) -> Answer | 
     if spelled:
         weights *= _likelihood(spelled, max(1 - sum(spelled.values()), 0.02), alphabet) ** 0.8
     weights /= weights.max()
+    own, rival = map(alphabet.characters.find, doubt.options)
+    if weights[own] == 1 and heard.source is Source.SPEECH and not any(c.anchored for c in said):
+        weights[rival] = max(weights[rival], MISHEARD_AGAIN * (1 - trust(heard)))
     return Answer(
         doubt.slot, dict(zip(alphabet.characters, weights.tolist(), strict=True)), float(weights.min())
     )
