@@ -43,7 +43,7 @@ HEADLINE = {
     "location.cross street",
 }
 """A wrong plate, number, road or exit. A mile marker or a cross street stands in for the exit."""
-FIRST_SEED = {"dev": 0, "test": 20_000}
+FIRST_SEED = {"dev": 0, "test": 21_000}
 
 Row = dict[str, Any]
 

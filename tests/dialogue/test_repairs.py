@@ -1,8 +1,16 @@
 """Repairs on a rough line."""
 
-from sayback.fields import Location
+from dataclasses import replace
+
+import pytest
+
+from sayback.fields import Location, Reading
 from sayback.heard import Guess, Heard, Source
 from sayback.verify.belief import Belief
+from sayback.verify.commands import HandOff
+from sayback.verify.ladder import Channels, next_step
+from sayback.verify.prompts import Played
+from sayback.verify.slot import Step
 from tests.dialogue.script import CAR, NUMBER, PLACE, PLATE, Script
 
 
@@ -182,3 +190,39 @@ def test_a_number_for_a_call_back_is_not_put_off_to_a_summary_that_will_not_come
     call = Script("I want to talk to a person")
     call.speak("202 555 0123", confidence=0.9, risk=0.4)
     assert "To be quite sure" in call.speak("Yes.", confidence=0.99)
+
+
+@pytest.mark.parametrize(
+    ("played", "refused"), [("I have the", False), ("I have the plate as N as in", True)]
+)
+def test_a_no_counts_only_once_some_of_the_value_has_been_played(played, refused):
+    call = Script(PLACE, CAR)
+    talk = call.conversation
+    *_, prompt = talk.hear(Heard("N R 9 1 2 1", 30, 32, confidence=0.8, risk=0.5))
+    talk.played(Played(prompt, int(refused), played, 32, 33))
+    call.t = 30
+    call.speak("No.")
+    assert (call.slot("plate").value != "NR9121") is refused
+    assert refused or "nine one two one" in call.reply
+
+
+def test_a_yes_with_somebody_elses_no_is_asked_again():
+    call = rough("yes")
+    call.speak("I-95 northbound at exit 22")
+    call.speak("Yes.", confidence=0.6, answers=(Guess("yes", 0.99), Guess("no", 0.7)))
+    assert call.reply == "Sorry, was that a yes or a no?"
+
+
+def test_repeating_another_value_does_not_put_off_a_question_for_ever():
+    call = Script(PLACE, CAR, PLATE)
+    for _ in range(8):
+        call.say("The plate is 4TRX882")
+    assert call.of(HandOff)
+
+
+def test_a_sure_value_is_read_back_however_many_came_before():
+    call = rough("yes")
+    call.speak("I-95 northbound at exit 22", confidence=0.999)
+    slot = replace(call.slot("location"), steps=(Step.READ_BACK,) * 6 + (Step.RETELL,) * 3)
+    slot = slot.hear(Heard("", source=Source.TYPED), Reading(slot.value))
+    assert next_step(slot, Channels()) is Step.READ_BACK

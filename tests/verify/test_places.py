@@ -145,3 +145,22 @@ def test_a_phone_number_begun_in_the_same_breath_is_no_plate():
 )
 def test_a_place_is_stored_without_the_words_around_its_parts(text, place):
     assert Location.parse(text, asked=True).value == place
+
+
+def forty_six_or(rival):
+    belief = hear(
+        Location, "I-20 westbound at exit 46", alternatives=(f"I-20 westbound at exit {rival}",), risk=0.5
+    )
+    assert belief.doubt().options == ("46", rival)
+    return belief
+
+
+@pytest.mark.parametrize("text", ["40.", "4.", "40 6.", "40, 6."])
+def test_an_answer_that_is_cut_off_or_has_a_pause_is_the_option_that_it_begins(text):
+    belief = forty_six_or("42")
+    assert belief.resolve(belief.doubt(), Heard(text, confidence=0.9, risk=0.5)).best.exit == "46"
+
+
+def test_the_caller_can_still_name_the_shorter_number():
+    belief = forty_six_or("42")
+    assert belief.resolve(belief.doubt(), Heard("Neither, it's 40.", **CLEAR)).best.exit == "40"

@@ -10,7 +10,7 @@ USUAL_PEAK_DB, USUAL_UNTIL_S = -21.0, 10.0
 """What is expected of a caller who has not spoken yet, and for how long."""
 MARGIN_DB, NARROWEST_DB, WIDEST_DB = 4.0, 4.0, 8.0
 """How far under the caller's usual peak a voice stays to be somebody else's, and its limits once theirs is known."""
-OTHERS_BLOCKS, OTHERS_RANK, OVER_OTHERS_DB = 5, 0.6, 5.0
+OTHERS_BLOCKS, OTHERS_RANK, OVER_OTHERS_DB = 5, 0.8, 4.5
 """Their peak is known from this many blocks over the agent, taken at this rank. The caller's stands this far above."""
 SPEAKING_EASE_DB, SPEAKING_S = 1.5, 0.9
 """The caller may be this much quieter in mid-speech."""

@@ -66,7 +66,8 @@ def read_answer(heard: Heard) -> Answer:
     if _NO.search(words):
         no = 0.0  # the speller heard the "no" of "no problem"
     if no > 0.5 and len(text.split()) <= 2:
-        return Answer(Verdict.NO, no)
+        is_both = yes > 0.5 and _YES.search(text)  # One of the two was somebody else's.
+        return Answer(None) if is_both else Answer(Verdict.NO, no)
     rest, murmurs = _MURMURED_YES.subn(" ", text)
     rest, agreements = _YES.subn(" ", rest)
     if not (agreements or murmurs) or _PADDING.sub("", rest).strip():

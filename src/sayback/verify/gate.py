@@ -46,6 +46,8 @@ class _Wait:
     """What is known of the answer to the open question."""
 
     played_at: float | None = None
+    begun: bool = False
+    """Whether any of the value in a read-back has been played."""
     misses: int = 0
     faint_yes: float = 0.0
 
@@ -124,6 +126,8 @@ class Gate:
         question = self.question
         if question is None or played.prompt is not question.prompt:
             return []
+        if len(played.text) > len(" ".join(question.prompt.parts[: question.leads + 1])):
+            self._wait = replace(self._wait, begun=True)
         if played.answerable_at is None:
             if question.name and not self.asked:
                 self.form = self.form.put(self.form[question.name].passed_over(question.step))
@@ -242,6 +246,9 @@ class Gate:
         take = self.take(replace(heard, text="") if plain_answer or question.step is Step.CANCEL else heard)
         if answer.verdict is None and take.touched:
             answer = read_answer(replace(heard, text=take.rest))
+        is_unheard = question.step is Step.READ_BACK and not (self.asked or self._wait.begun)
+        if answer.verdict is Verdict.NO and is_unheard and heard.source is Source.SPEECH and not take.touched:
+            return self.resume()  # Nobody can refuse a value before they hear it.
         if answer.verdict is Verdict.NO or (answer.verdict is None and take.contradicts(question)):
             return self._refused(question, take, heard)
         # "Yes, and my number is..." agrees to the one value, but any change holds up the action.
@@ -296,10 +303,11 @@ class Gate:
             if take.mentioned and (question.step is Step.WHICH or finds_fault(heard.text)):
                 return self._change(take.mentioned, heard)
             return self.miss("That's okay.") if cannot_give(heard.text) else None
+        is_news = bool(take.altered) or any(take.form[name].value is None for name in take.touched)
         was, self.form = self.form[take.touched[0]].value, take.form
         if question.step is Step.SUMMARY and not question.values and self.form.locked is None:
             return self.miss()  # The caller has only repeated what was agreed.
-        if question.name and question.blocks and self.asked and question.name not in take.touched:
+        if question.name and question.blocks and self.asked and question.name not in take.touched and is_news:
             self.form = self.form.put(self.form[question.name].passed_over(question.step))
         slot = self.form[take.touched[0]]
         if slot.state is State.UNAVAILABLE:

@@ -7,6 +7,8 @@ from sayback.verify.slot import Slot, Step
 
 UNKNOWN_RISK = 0.5
 WORTH_READING = 0.3
+ALWAYS_READ = 0.99
+"""A value this sure lacks only its yes, however many read-backs it took to get there."""
 WORTH_A_CHECK = 0.5
 """After a yes, the share of the doubt left that a question must clear up to beat a second read-back."""
 MOST_TRIES = {Step.READ_BACK: 6, Step.DOUBT: 5, Step.RETELL: 3, Step.REST: 3, Step.KEYPAD: 2}
@@ -38,6 +40,8 @@ def next_step(slot: Slot, channels: Channels) -> Step | None:
         return Step.REST
     if slot.value is None and Step.ASK not in slot.steps and Step.RETELL not in slot.steps:
         return Step.ASK
+    if slot.value is not None and slot.agreed != slot.value and slot.belief.confidence >= ALWAYS_READ:
+        return Step.READ_BACK
     chances = {
         step: chance
         for step, chance in _chances(slot, channels).items()

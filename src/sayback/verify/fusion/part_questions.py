@@ -34,6 +34,9 @@ NEAR_MISS = 70
 """How alike, out of 100, an answer and the number that it replaces must be for one to be the other misheard."""
 MISSPELLED, MISSPELLED_AFTER_A_NO = 1.2, 0.1
 """The odds of a common street, against a rare one that was spelled with one letter of difference."""
+CUT_OFF, CUT_OFF_UNOFFERED = 0.1, 2.0
+"""The odds of an option, against an answer that is only its start: if that was the other option, and if it was not."""
+_PAUSED = re.compile(r"(?<=[2-9])0[ .,]+(?=[1-9]\W*$)")
 _DENIED = re.compile(r"(?i)\bnot\b[^,.;]*")
 
 
@@ -99,11 +102,20 @@ def part_named(doubt: Doubt, heard: Heard, value: Field, *, refused: bool = Fals
         if doubt.options or (NUMERAL.search(each) and fuzz.ratio(each, text) >= NEAR_MISS)
     ]
     odds = heard_odds(text, 1e-5 if is_exact(heard) else (1 - trust(heard)) * 0.3, heard, rivals)
+    if not (is_exact(heard) or doubt.declined(heard)):
+        least = odds[text] * (CUT_OFF if text in doubt.options else CUT_OFF_UNOFFERED)
+        odds |= {each: max(odds.get(each, 1.0), least) for each in doubt.options if _is_start_of(text, each)}
     if name in STREETS and not is_exact(heard):
         odds |= dict.fromkeys(
             one_letter_off(text, own), odds[text] * (MISSPELLED_AFTER_A_NO if refused else MISSPELLED)
         )
     return Answer(Part(name), {option: each / odds[text] for option, each in odds.items()}, 1 / odds[text])
+
+
+def _is_start_of(text: str, option: str) -> bool:
+    """As "forty" and "four" are of "forty-six"."""
+    start = re.sub(r"(?<=[2-9])0$", "", text)
+    return text != option and text[-1:].isdigit() and option.startswith(start) and len(option) >= len(text)
 
 
 def _part_in(
@@ -156,6 +168,8 @@ def _number_in(heard: Heard) -> str:
     """A short number, which may have been said twice over, as in "fifty, five zero"."""
     if len(heard.text.split()) > LONGEST_NUMBER:
         return ""
+    if _PAUSED.search(heard.text):  # "40, 6" is forty-six.
+        return digits_in(_PAUSED.sub("", heard.text))
     digits = digits_in(heard.text)
     if len(digits) > 3 and digits == digits[: len(digits) // 2] * 2:
         digits = digits[: len(digits) // 2]
