@@ -62,7 +62,7 @@ class Linear(nn.Module):
         return F.linear(x, self.weight, self.bias)
 
     def changes(self) -> Weights:
-        down = self.down.reshape(RANK, *reversed(self.shape[1:])).transpose(1, -1)
+        down = self.down.view(RANK, *reversed(self.shape[1:])).transpose(1, -1)
         found = {}
         for name, up, bias in zip(
             self.names, self.up.split(self.shape[0]), self.bias.split(self.shape[0]), strict=True
@@ -166,10 +166,10 @@ class Adapted(nn.Module):
         rows = F.pad(x, (0, 0, 0, -len(x) % 32))  # few shapes, since each new one is compiled
         return F.cross_entropy(F.linear(rows, self.tokens)[: len(x)].float(), wanted, reduction="sum")
 
-    def changes(self) -> dict[str, np.ndarray]:
-        """As `sayback.speech.local.convert` reads them."""
+    def changes(self) -> Weights:
+        """As `sayback.speech.local.convert` reads them. They are views, so writing to them changes the model."""
         found: Weights = {"ending": self.ending}
         for module in self.modules():
             if isinstance(module, Linear | Norm) and isinstance(module.bias, nn.Parameter):
                 found |= module.changes()
-        return {name: tensor.detach().half().contiguous().numpy() for name, tensor in found.items()}
+        return found

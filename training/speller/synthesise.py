@@ -65,7 +65,7 @@ def piper(name: str) -> Reader:
 def kokoro(folder: Path) -> Reader:
     """Each reading blends an English voice with another, often a foreign one, for a new speaker."""
     session = open_session(fetch(KOKORO, "onnx/model.onnx"))
-    from piper.phonemize_espeak import EspeakPhonemizer
+    from piper_tts.phonemize_espeak import EspeakPhonemizer
 
     phonemizer = EspeakPhonemizer()
     vocabulary = json.loads(fetch(KOKORO, "tokenizer.json").read_bytes())["model"]["vocab"]

@@ -8,8 +8,9 @@ from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
-from safetensors.numpy import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -107,7 +108,7 @@ def train(hearing: Hearing, args: argparse.Namespace, worker: int) -> None:
         )
         if dev:
             print(f"dev {report(hearing, dev)}", flush=True)
-            torch.save(hearing.state_dict(), args.out / "checkpoint.pt")
+            export(hearing, args.out)
 
 
 def dev_batches(args: argparse.Namespace) -> list[Batch]:
@@ -124,8 +125,10 @@ def export(hearing: Hearing, folder: Path) -> None:
         def forward(self, mel: Tensor, features: Tensor) -> Tensor:
             return self.network(mel, features).softmax(-1)
 
-    torch.save(hearing.state_dict(), folder / "checkpoint.pt")
-    save_file(hearing.whisper.changes(), folder / "adapter.safetensors")
+    changes = {
+        name: tensor.detach().half().contiguous() for name, tensor in hearing.whisper.changes().items()
+    }
+    save_file(changes, folder / "adapter.safetensors")
     torch.onnx.export(
         Chances().eval(),
         (torch.zeros(1, 80, BANDS), torch.zeros(1, 40, FEATURES)),
@@ -136,12 +139,26 @@ def export(hearing: Hearing, folder: Path) -> None:
     )
 
 
+@torch.no_grad()
+def resume(hearing: Hearing, folder: Path) -> None:
+    """Take up what `export` wrote."""
+    changes = load_file(folder / "adapter.safetensors")
+    for name, tensor in hearing.whisper.changes().items():
+        tensor.copy_(changes[name])
+    graph = onnx.load(folder / "speller.onnx").graph
+    stored = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in graph.initializer}
+    # The exporter transposes each linear layer's weight, and drops its name.
+    products = (stored[node.input[1]].T for node in graph.node if node.op_type == "MatMul")
+    for name, tensor in hearing.speller.state_dict(prefix="network.").items():
+        tensor.copy_(stored[name] if name in stored else next(products))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True, help="a folder for the models and a checkpoint")
-    parser.add_argument("--resume", type=Path, help="a checkpoint to start from, whole or in part")
+    parser.add_argument("--out", type=Path, required=True, help="a folder for the two models")
+    parser.add_argument("--resume", type=Path, help="a folder of models to start from")
     parser.add_argument("--examples", type=int, default=56_000)
     parser.add_argument("--pace", type=float, default=1.0, help="scales every learning rate")
     parser.add_argument("--workers", type=int, default=2)
@@ -154,8 +171,10 @@ def main() -> None:
     with torch.no_grad():
         sample = torch.cat([hearing.whisper.encode(batch.mel).flatten(0, 1) for batch in dev[:20]])
     hearing.speller.mean, hearing.speller.spread = sample.mean(0), sample.std(0)
-    resumed = torch.load(args.resume) if args.resume else {}
-    hearing.load_state_dict(resumed, strict=False)
+    resumed = {}
+    if args.resume:
+        resume(hearing, args.resume)
+        resumed = {name: tensor.clone() for name, tensor in hearing.state_dict().items()}
     print(f"dev {report(hearing, dev)}", flush=True)
     fork = multiprocessing.get_context("fork")
     workers = [
