@@ -54,7 +54,9 @@ def test_a_typed_street_is_not_doubted():
 @pytest.mark.parametrize(
     ("place", "spelled", "road"),
     [
-        ("Gone Washington Street", "W A S H I N G T O N", "Washington Street"),
+        ("Old Mill Road", "M I L L", "Old Mill Road"),
+        ("Old Mill Road", "O L D M I L L", "Old Mill Road"),
+        ("Old Bill Road", "M I L L", "Old Mill Road"),
         ("North Washington Street", "W A S H I N G T O N", "North Washington Street"),
         ("Park Avenue", "E A R K", "Park Avenue"),
         ("Main Street", "M A I M", "Main Street"),
@@ -95,6 +97,7 @@ def test_a_number_that_belongs_to_nothing_is_dropped_and_casts_doubt():
     belief = hear(Location, "I-75 southbound at mile marker 84 4", **CLEAR)
     assert belief.best == "I-75 southbound at mile marker 84"
     assert belief.confidence < 0.85
+    assert "95" in hear(Location, "I'm on I-80 eastbound near 95", **CLEAR).best
     assert "5 miles" in hear(Location, "I-75 southbound 5 miles past exit 84", **CLEAR).best
 
 

@@ -45,9 +45,10 @@ LOST_END = 0.05
 """Against the line's risk, the least odds that a number has lost its end, as "forty" does to become "four"."""
 COMMON_NAME = 0.3
 """The least odds of a common street, when an uncommon one that sounds like it was heard."""
+NUMBERED = ("exit", "mile marker")
 STREETS = ("road", "cross street")
 STRAY, BESIDE_A_STRAY = 0.7, 0.15
-"""The least chance of a fault in a number that belongs to no part, and in the parts that it may have come off."""
+"""The least chance of a fault in a number that is left over beside an exit, and in the parts that it may have come off."""
 NUMERAL = re.compile(r"\d+")
 _ENDS_LIKE_A_TEN = re.compile(r"[1-4]?[46789]")
 _TENS = re.compile(r"\d?[2-9]0")
@@ -94,7 +95,8 @@ def mention(kind: type[Field], heard: Heard, reading: Reading | None) -> Mention
         sure **= 2  # What came before the number was lost, and a digit may have gone with it.
     odds, is_choice = {}, issubclass(kind, Choice)
     listed = is_choice or ("make" in first and kind.prior(readings[0].value) == 1)
-    has_a_stray = not is_exact(heard) and first.get(REST) in _STRAY.findall(readings[0].value)
+    is_pinned = not (is_exact(heard) or first.keys().isdisjoint(NUMBERED))
+    has_a_stray = is_pinned and first.get(REST) in _STRAY.findall(readings[0].value)
     for name, text in first.items():
         own = (
             trust_in(heard.text if is_choice else text, heard, listed=listed)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz
 
 from sayback.fields import Field
-from sayback.fields.place_words import COMPASS
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt, expected_confidence, fillers, keypad_choice
 from sayback.verify.fusion.mentions import (
+    NUMBERED,
     NUMERAL,
     STREETS,
     WHOLE,
@@ -26,7 +26,6 @@ from sayback.verify.fusion.trust import is_exact, trust
 from sayback.words import plain
 
 Key = tuple[tuple[str, str], ...]
-NUMBERED = ("exit", "mile marker")
 SPELL = "Please spell just the {}, letter by letter."
 LONGEST_NUMBER = 7
 """Words. A longer turn holds more than the number that was asked for."""
@@ -159,9 +158,10 @@ def _spelled_name(heard: Heard, name: str, own: str) -> str | None:
     words = own.split()
     at = max(range(max(len(words) - 1, 1)), key=lambda at: fuzz.ratio(words[at].upper(), letters[0]))
     guesses = [*letters, *(guess.value for guess in heard.spelled)]
-    if words[at].upper() not in guesses and not words[at].upper().startswith(letters[0]):
+    is_as_said = words[at].upper().startswith(letters[0]) or words[at].upper() in guesses
+    if not (is_as_said or "".join(words[:-1]).upper() in guesses):
         words[at] = letters[0].title()
-    return " ".join(words if words[0].lower() in COMPASS or len(words) > 3 else words[at:])
+    return " ".join(words)
 
 
 def _number_in(heard: Heard) -> str:

@@ -11,6 +11,7 @@ from sayback.fields import Field, Location, Reading, Vehicle
 from sayback.heard import Heard
 from sayback.verify.doubt import Doubt
 from sayback.verify.fusion.mentions import (
+    NUMBERED,
     NUMERAL,
     REST,
     UNLISTED,
@@ -24,7 +25,7 @@ from sayback.verify.fusion.mentions import (
     sound_alikes,
 )
 from sayback.verify.fusion.model import Answer, SoFar
-from sayback.verify.fusion.part_questions import NUMBERED, Key, Part, either_or, open_question, part_named
+from sayback.verify.fusion.part_questions import Key, Part, either_or, open_question, part_named
 from sayback.verify.fusion.trust import CLEAR, EXACT, trust
 
 NEEDS: Mapping[type[Field], tuple[tuple[str, ...], ...]] = {
