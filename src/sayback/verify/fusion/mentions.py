@@ -48,7 +48,7 @@ COMMON_NAME = 0.3
 NUMBERED = ("exit", "mile marker")
 STREETS = ("road", "cross street")
 STRAY, BESIDE_A_STRAY = 0.7, 0.15
-"""The least chance of a fault in a number that is left over beside an exit, and in the parts that it may have come off."""
+"""The least chance of a fault in a number left over beside an exit, and in the parts that it may have come off."""
 NUMERAL = re.compile(r"\d+")
 _ENDS_LIKE_A_TEN = re.compile(r"[1-4]?[46789]")
 _TENS = re.compile(r"\d?[2-9]0")
