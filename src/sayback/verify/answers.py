@@ -66,7 +66,7 @@ def read_answer(heard: Heard) -> Answer:
     if _NO.search(words):
         no = 0.0  # the speller heard the "no" of "no problem"
     if no > 0.5 and len(text.split()) <= 2:
-        is_both = yes > 0.5 and _YES.search(text)  # One of the two was somebody else's.
+        is_both = yes > 0.5 and text == "yes"  # One was somebody else's. "Yeah, no" is a no.
         return Answer(None) if is_both else Answer(Verdict.NO, no)
     rest, murmurs = _MURMURED_YES.subn(" ", text)
     rest, agreements = _YES.subn(" ", rest)
