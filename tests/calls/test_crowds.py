@@ -23,26 +23,22 @@ async def crowded(rig):
     assert rig.said().endswith("license plate?")
 
 
-def test_a_soft_first_character_is_not_lost():
+@pytest.mark.parametrize(
+    ("level", "gap_s", "rest", "plate"),
+    [
+        (SOFT, 0.5, "uniform papa juliet five two seven", "9UPJ527"),
+        (PASSENGER, 0.6, "uniform papa juliet five two seven eight", "UPJ5278"),
+    ],
+)
+def test_a_soft_first_character_is_kept_and_the_passengers_is_left_out(level, gap_s, rest, plate):
     async def script(rig):
         await crowded(rig)
-        await rig.say("nine", 0.4, SOFT)
-        await asyncio.sleep(0.5)
-        await rig.say("uniform papa juliet five two seven")
+        await rig.say("nine", 0.4, level)
+        await asyncio.sleep(gap_s)
+        await rig.say(rest)
         await rig.listen()
 
-    assert run_call(script).field("plate").value == "9UPJ527"
-
-
-def test_the_passengers_words_just_before_are_left_out():
-    async def script(rig):
-        await crowded(rig)
-        await rig.say("nine", 0.4, PASSENGER)
-        await asyncio.sleep(0.6)
-        await rig.say("uniform papa juliet five two seven eight")
-        await rig.listen()
-
-    assert run_call(script).field("plate").value == "UPJ5278"
+    assert run_call(script).field("plate").value == plate
 
 
 @pytest.mark.parametrize("seconds", [3.4, 4.0, 5.2])

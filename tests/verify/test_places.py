@@ -87,9 +87,12 @@ def test_a_road_number_said_slowly_is_taken_whole(text, road):
         ("I-28-7 northbound near exit 20", "I-287 northbound near exit 20"),
         ("I-5 northbound at exit 60 2 miles back", "I-5 northbound at exit 60, 2 miles back"),
         ("Oak Street and Park Avenue Avenue", "Oak Street and Park Avenue"),
+        ("Route 1 southbound bound near exit 78", "Route 1 southbound near exit 78"),
+        ("I-405 northbound northbound at exit 83", "I-405 northbound at exit 83"),
+        ("The exit is 90.", "exit 90"),
     ],
 )
-def test_a_pause_or_a_stutter_adds_nothing(text, place):
+def test_a_pause_a_stutter_or_a_lead_in_adds_nothing(text, place):
     assert Location.parse(text, asked=True).value == place
 
 
@@ -136,18 +139,6 @@ def test_a_phone_number_begun_in_the_same_breath_is_no_plate():
     call = Script(PLACE, CAR)
     call.speak("1 5 H J 7 2 2, you can call me 8 0 2 2 1 2", **CLEAR)
     assert call.slot("plate").value == "15HJ722"
-
-
-@pytest.mark.parametrize(
-    ("text", "place"),
-    [
-        ("Route 1 southbound bound near exit 78", "Route 1 southbound near exit 78"),
-        ("I-405 northbound northbound at exit 83", "I-405 northbound at exit 83"),
-        ("The exit is 90.", "exit 90"),
-    ],
-)
-def test_a_place_is_stored_without_the_words_around_its_parts(text, place):
-    assert Location.parse(text, asked=True).value == place
 
 
 def forty_six_or(rival):

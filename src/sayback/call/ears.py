@@ -76,7 +76,7 @@ class Ears:
         self._listener = stack.listener(lambda heard: self._act(self.policy.words(self._time(), heard)))
         self._inlet = Inlet()
         self._unsent: list[Audio] = []
-        self._t = self._taken_to = 0.0
+        self._t = 0.0
         self._recent: deque[Audio] = deque(maxlen=REACH_FRAMES)
         self._turn: list[Audio] = []
         self._speaking = self._wants_a_word = False
@@ -182,7 +182,6 @@ class Ears:
                 case Taken(heard):
                     if is_firm(heard.text) and not self.crowded:
                         self._foreground.claim(heard.start)
-                    self._taken_to = heard.end
                     self._end_turn()
                     self._hearer.on_turn(heard)
                 case Dropped():
@@ -195,7 +194,8 @@ class Ears:
         if self._foreground.crowded(self._t):
             rising_s = 0.0 if self._wants_a_word else self._t - self._foreground.rose_at
             wanted = max(CROWDED_LEAD_IN_FRAMES, LEAD_IN_FRAMES + rising_s * per_s)
-        return list(self._recent)[-max(round(min(wanted, (self._t - self._taken_to) * per_s)), 1) :]
+        unheard = (self._t - self.policy.taken_at) * per_s
+        return list(self._recent)[-max(round(min(wanted, unheard)), 1) :]
 
     def _is_aside(self) -> bool:
         """Whether the turn began over the agent, and has never been as loud as the caller is."""

@@ -138,7 +138,9 @@ class TurnPolicy:
         self._revision = 0
         self._wary_until = 0.0
         self._unbroken_until = 0.0
-        self._taken_at = self._backchannel_at = -math.inf
+        self.taken_at = -math.inf
+        """When the last turn that was taken ended."""
+        self._backchannel_at = -math.inf
         self._lingers = False
         self._loud_at: float | None = None
 
@@ -239,7 +241,7 @@ class TurnPolicy:
         self._turn = None
 
     def _begin(self, start: float, end: float, frames: int = 1) -> list[Decision]:
-        goes_on = self._loud_at is not None and start - self._taken_at <= GOES_ON_S
+        goes_on = self._loud_at is not None and start - self.taken_at <= GOES_ON_S
         chatter = self._crowded(end) and self._room.talking_over(start) and not goes_on
         self._turn = _Turn(start, end, frames, chatter=chatter, goes_on=goes_on, asked_at=start)
         return [Began(start)]
@@ -313,5 +315,5 @@ class TurnPolicy:
     def _end(self, decision: Taken | Dropped) -> list[Decision]:
         self._turn = None
         if isinstance(decision, Taken):
-            self._taken_at = decision.heard.end
+            self.taken_at = decision.heard.end
         return [decision]
